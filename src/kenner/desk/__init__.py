@@ -1,0 +1,1 @@
+"""Customers, tickets, messages, feedback, export and erasure."""

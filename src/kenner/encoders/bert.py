@@ -1,0 +1,57 @@
+"""Runs one converted encoder."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import ctranslate2
+import numpy as np
+
+from kenner.encoders.catalog import Checkpoint
+from kenner.encoders.floats import Floats
+from kenner.encoders.store import fetch
+from kenner.encoders.vocabulary import SentencePieces, Vocabulary, WordPieces
+
+# Small batches waste little on padding, and let a customer's query in between the curator's.
+_TOKENS_PER_BATCH = 384
+
+
+class Bert:
+    def __init__(self, checkpoint: Checkpoint, models_dir: Path, threads: int) -> None:
+        folder = fetch(checkpoint, models_dir)
+        file = folder / checkpoint.vocabulary_file
+        self.vocabulary: Vocabulary = (
+            WordPieces(file, checkpoint.cased) if file.suffix == ".txt" else SentencePieces(file)
+        )
+        with np.load(folder / "head.npz") as head:
+            self.head = dict(head)
+        # One thread to a batch: at these sizes, sharing one costs more in hand-offs than it saves.
+        self._encoder = ctranslate2.Encoder(str(folder), compute_type="int8", inter_threads=threads, intra_threads=1)
+        self._threads = threads
+
+    def states(self, sequences: Sequence[list[int]]) -> Iterator[tuple[int, Floats]]:
+        """Each sequence's place in the input and its last hidden states (tokens × width), start and end included."""
+        marked = [[self.vocabulary.start, *ids, self.vocabulary.end] for ids in sequences]
+
+        def run(batch: list[int]) -> list[tuple[int, Floats]]:
+            hidden = np.array(self._encoder.forward_batch([marked[n] for n in batch]).last_hidden_state)
+            return [(n, hidden[row, : len(marked[n])]) for row, n in enumerate(batch)]
+
+        batches = list(_batches(marked))
+        if len(batches) == 1:
+            yield from run(batches[0])
+            return
+        with ThreadPoolExecutor(self._threads) as pool:
+            for done in pool.map(run, batches):
+                yield from done
+
+
+def _batches(sequences: Sequence[list[int]]) -> Iterator[list[int]]:
+    batch: list[int] = []
+    for n in sorted(range(len(sequences)), key=lambda n: len(sequences[n])):
+        if batch and (len(batch) + 1) * len(sequences[n]) > _TOKENS_PER_BATCH:
+            yield batch
+            batch = []
+        batch.append(n)
+    if batch:
+        yield batch

@@ -1,0 +1,41 @@
+"""A small logistic regression, fitted at first use on example sentences that ship with Kenner."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from kenner.encoders.floats import Floats, softmax
+
+_STEPS = 300
+
+
+@dataclass(frozen=True)
+class Classifier:
+    labels: tuple[str, ...]
+    centre: Floats
+    weights: Floats
+    bias: Floats
+
+    @classmethod
+    def fit(cls, features: Floats, labels: Sequence[str], penalty: float = 1e-3) -> "Classifier":
+        """Deterministic: accelerated gradient descent from zero, with an L2 `penalty`."""
+        names = tuple(sorted(set(labels)))
+        wanted = np.equal.outer(labels, names).astype(np.float32)
+        centre = features.mean(axis=0)
+        x = features - centre
+        # A constant column of the features' own size carries the bias, so that one step size suits all.
+        level = np.float32(np.sqrt((x**2).sum(axis=1).mean()) / 4)
+        x = np.hstack([x, np.full((len(x), 1), level)]).astype(np.float32)
+        step = 1 / (float(np.linalg.norm(x.T @ x)) / (2 * len(x)) + penalty)
+        weights = ahead = np.zeros((x.shape[1], len(names)), dtype=np.float32)
+        for n in range(_STEPS):
+            gradient = x.T @ (softmax(x @ ahead) - wanted) / len(x) + penalty * ahead
+            before, weights = weights, ahead - step * gradient
+            ahead = weights + n / (n + 3) * (weights - before)
+        return cls(names, centre, weights[:-1], weights[-1] * level)
+
+    def predict(self, features: Floats) -> list[dict[str, float]]:
+        """Each row's probability of each label."""
+        rows = softmax((features - self.centre) @ self.weights + self.bias)
+        return [dict(zip(self.labels, row.tolist(), strict=True)) for row in rows]

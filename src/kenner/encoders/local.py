@@ -1,0 +1,79 @@
+"""The local models behind one object. Each is downloaded and loaded when it is first used."""
+
+import hashlib
+import json
+import threading
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import Literal
+
+import numpy as np
+
+from kenner.encoders import catalog, heads
+from kenner.encoders.bert import Bert
+from kenner.encoders.floats import Floats, unit
+
+Space = Literal["multilingual", "english", "both"]
+
+_CHECKPOINTS = {
+    "multilingual": (catalog.MULTILINGUAL,),
+    "english": (catalog.ENGLISH,),
+    "both": (catalog.MULTILINGUAL, catalog.ENGLISH),
+}
+
+
+def fingerprint(space: Space) -> str:
+    """Names the embedders of `space`. Vectors can be compared only under the same fingerprint."""
+    return "+".join(checkpoint.folder_name for checkpoint in _CHECKPOINTS[space])
+
+
+class Encoders:
+    def __init__(self, models_dir: Path, threads: int) -> None:
+        self._models_dir, self._threads = models_dir, threads
+        self._loaded: dict[catalog.Checkpoint, Bert] = {}
+        self._locks = {checkpoint: threading.Lock() for checkpoint in catalog.ALL}
+
+    def embed(self, texts: Sequence[str], space: Space = "multilingual") -> Floats:
+        """A unit vector for each text, from about its first 100 words.
+
+        `both` is the multilingual vector followed by the English one, so a dot product is the mean of two cosines.
+        """
+        return unit(np.hstack([heads.embed(self._load(one), texts) for one in _CHECKPOINTS[space]]))
+
+    def embed_examples(self, texts: Sequence[str], space: Space = "multilingual") -> Floats:
+        """As `embed`, kept on disk beside the models. For sentences that ship with Kenner, never for users' text."""
+        digest = hashlib.sha256(json.dumps([fingerprint(space), *texts]).encode()).hexdigest()
+        file = self._models_dir / "examples" / f"{digest[:24]}.npy"
+        if file.exists():
+            return np.asarray(np.load(file))
+        vectors = self.embed(texts, space)
+        try:
+            file.parent.mkdir(exist_ok=True)
+            with NamedTemporaryFile(dir=file.parent, delete=False) as out:
+                np.save(out, vectors)
+            Path(out.name).replace(file)
+        except OSError:
+            pass  # a read-only models folder costs time at each start, nothing else
+        return vectors
+
+    def rerank(self, query: str, passages: Sequence[str]) -> Floats:
+        """How well each passage answers `query`, as a logit."""
+        return heads.rerank(self._load(catalog.RERANKER), query, passages)
+
+    def tag(self, texts: Sequence[Sequence[str]]) -> list[dict[str, Floats]]:
+        """For each list of words, every word's probability of being part of a `PER`, `ORG`, `LOC` or `MISC` name."""
+        return heads.tag(self._load(catalog.NAMES), texts)
+
+    def _load(self, checkpoint: catalog.Checkpoint) -> Bert:
+        with self._locks[checkpoint]:
+            if checkpoint not in self._loaded:
+                self._loaded[checkpoint] = Bert(checkpoint, self._models_dir, self._threads)
+            return self._loaded[checkpoint]
+
+
+@cache
+def open_encoders(models_dir: Path, threads: int) -> Encoders:
+    """One set of models to a process, however many apps use it."""
+    return Encoders(models_dir, threads)

@@ -1,0 +1,1 @@
+"""Banks, the journal, the curator and recall."""

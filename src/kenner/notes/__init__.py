@@ -1,0 +1,1 @@
+"""Coding agents' notes: Markdown in, topics, staleness, Markdown out."""

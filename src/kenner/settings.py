@@ -1,0 +1,98 @@
+"""Settings, from `KENNER_*` environment variables or a `.env` file."""
+
+import os
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import Field, SecretStr, ValidationError, model_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from kenner.errors import Misconfigured
+
+
+def _models_dir() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "kenner", "models")
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="KENNER_", env_file=".env", extra="ignore", env_ignore_empty=True, use_attribute_docstrings=True
+    )
+
+    data_dir: Path = Path(".kenner")
+    """Where the SQLite database and the generated secret are kept."""
+    database_url: SecretStr | None = None
+    """A PostgreSQL address, as providers print it. SQLite in the data folder if unset."""
+    models_dir: Path = Field(default_factory=_models_dir)
+    """Where the local encoders are kept; `~/.cache/kenner/models` if unset."""
+    threads: int = Field(default_factory=lambda: min(os.cpu_count() or 1, 4), ge=1)
+    """Batches that each encoder runs at once; the number of cores, up to 4, if unset."""
+
+    model: str | None = None
+    """The language model: `groq:openai/gpt-oss-120b`, `ollama:NAME`, `openai:NAME`, … Built-in mode if unset."""
+    model_base_url: str | None = None
+    """With `openai:NAME`, any chat-completions server."""
+    fallback_model: str | None = None
+    """Tried when the model fails, before built-in mode."""
+    fallback_model_base_url: str | None = None
+    """The fallback model's server, as above."""
+    model_timeout: float = Field(default=30, gt=0)
+    """Seconds that the provider may stay silent."""
+    instructions: str = ""
+    """The agent's role and tone, added to Kenner's own rules."""
+    strategy: Literal["loop", "router"] = "loop"
+    """`loop` lets the model call tools step by step; `router` makes one call to choose and one to word the reply."""
+    max_steps: int = Field(default=6, ge=1)
+    """Model calls in one turn of the loop."""
+    deadline: float = Field(default=90, gt=0)
+    """Seconds that a reply may take before built-in mode answers instead."""
+    config: Path | None = None
+    """The file that declares HTTP tools; `./kenner.yaml`, if it exists, when unset."""
+    signing_secret: SecretStr | None = Field(default=None, min_length=32)
+    """Signs the requests that Kenner sends to your app."""
+    confirmation_seconds: int = Field(default=600, ge=1)
+    """How long an action waits for approval."""
+
+    auth_secret: SecretStr | None = Field(default=None, min_length=32)
+    """Verifies HS256 tokens. Generated into the data folder if unset."""
+    jwks_url: str | None = None
+    """Verifies tokens from an identity provider. Needs the issuer and the audience."""
+    jwt_issuer: str | None = None
+    """The `iss` that tokens under the JWKS must carry."""
+    jwt_audience: str | None = None
+    """The `aud` that tokens must carry; `kenner` if unset."""
+
+    requests_per_hour: int = Field(default=120, ge=1)
+    """Messages from one user in an hour."""
+    tokens_per_day: int = Field(default=200_000, ge=1)
+    """Model tokens for one user in a day (UTC)."""
+    max_message_chars: int = Field(default=8000, ge=1, le=50_000)
+    """The longest message that a customer may send."""
+    max_output_tokens: int = Field(default=1024, ge=16)
+    """The longest answer that a model may give."""
+
+    review: Literal["flagged", "all"] = "flagged"
+    """Which learned solutions wait for staff: those with doubtful words, or all."""
+    public_terms: str = ""
+    """Your own product names and terms, separated by commas. The gate lets them through."""
+    retention_days: int | None = Field(default=None, ge=1)
+    """Tickets untouched for this long are deleted. Kept until erased if unset."""
+
+    @model_validator(mode="after")
+    def _check_jwks(self) -> Self:
+        if self.jwks_url and not (self.jwt_issuer and self.jwt_audience):
+            raise ValueError("KENNER_JWKS_URL needs KENNER_JWT_ISSUER and KENNER_JWT_AUDIENCE")
+        return self
+
+
+def load_settings(**overrides: Any) -> Settings:
+    if unknown := overrides.keys() - Settings.model_fields.keys():
+        raise Misconfigured(f"There is no setting named {', '.join(sorted(unknown))}.")
+    try:
+        return Settings(**overrides)
+    except ValidationError as error:
+        causes = [
+            f"KENNER_{str(cause['loc'][0]).upper()}: {cause['msg']}" if cause["loc"] else cause["msg"]
+            for cause in error.errors()
+        ]
+        raise Misconfigured("; ".join(causes)) from None

@@ -1,0 +1,1 @@
+"""From a resolved ticket, through the gate, to a shared fix and its outcomes."""

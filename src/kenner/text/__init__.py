@@ -1,0 +1,1 @@
+"""Plain text work that needs no model: languages, sentences, keywords, token counts."""

@@ -1,0 +1,70 @@
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from kenner.encoders.classifier import Classifier
+
+
+@pytest.mark.parametrize("space", ["multilingual", "english", "both"])
+def test_a_paraphrase_is_nearer_than_another_topic(encoders, space):
+    asked, same, other = encoders.embed(["I forgot my password", "Password reset", "Where is my invoice?"], space)
+    assert asked @ same > asked @ other + 0.2
+    assert np.linalg.norm(asked) == pytest.approx(1, abs=1e-4)
+
+
+def test_german_meets_english(encoders):
+    german, english = encoders.embed(["Ich habe mein Passwort vergessen", "I forgot my password"])
+    assert german @ english > 0.7
+
+
+def test_empty_and_long_input_is_embedded(encoders):
+    assert encoders.embed([]).shape == (0, 384)
+    assert np.isfinite(encoders.embed(["", "word " * 5000])).all()
+
+
+def test_the_reranker_prefers_the_answer_across_languages(encoders):
+    wrong, right = encoders.rerank(
+        "Wie viele Menschen leben in Berlin?", ["Berlin has museums.", "Berlin has 3.7 million people."]
+    )
+    assert right > wrong + 2
+
+
+def test_the_tagger_finds_a_name_beyond_its_first_window(encoders):
+    words = ["and", "so", "on", "."] * 100 + ["Then", "Maria", "called", "\u200b"]
+    (tags,) = encoders.tag([words])
+    assert np.flatnonzero(tags["PER"] > 0.5).tolist() == [words.index("Maria")]
+
+
+def test_a_classifier_carries_over_to_another_language(encoders):
+    examples = {
+        "Hello there": "greeting",
+        "Good morning": "greeting",
+        "My card was charged": "billing",
+        "Send the invoice": "billing",
+    }
+    classifier = Classifier.fit(encoders.embed_examples(list(examples)), list(examples.values()))
+    greeting, billing = classifier.predict(encoders.embed(["Guten Tag", "Die Rechnung ist falsch"]))
+    assert greeting["greeting"] > 0.7
+    assert billing["billing"] > 0.7
+
+
+def embed_offline(models_dir):
+    code = """
+import sys, pathlib
+from kenner.encoders.local import Encoders
+print(Encoders(pathlib.Path(sys.argv[1]), 1).embed(["hi"], "english").shape)
+"""
+    env = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HOME": str(models_dir / "no-cache")}
+    return subprocess.run([sys.executable, "-c", code, models_dir], env=env, capture_output=True, text=True)
+
+
+def test_models_work_offline_once_fetched(encoders):
+    encoders.embed(["hi"], "english")
+    assert embed_offline(encoders._models_dir).stdout.strip() == "(1, 384)"
+
+
+def test_a_model_that_cannot_be_had_is_explained(tmp_path):
+    assert "Kenner needs huggingface.co once" in embed_offline(tmp_path).stderr
