@@ -2,6 +2,8 @@
 
 import typer
 
+from kenner.cli.scrub import scrub
+
 app = typer.Typer(
     name="kenner",
     no_args_is_help=True,
@@ -15,3 +17,6 @@ app = typer.Typer(
 @app.callback()
 def _kenner() -> None:
     """A self-hosted support agent that remembers."""
+
+
+app.command()(scrub)
