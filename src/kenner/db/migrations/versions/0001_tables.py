@@ -1,0 +1,276 @@
+"""The first format."""
+
+import sqlalchemy as sa
+from alembic import op
+
+from kenner.db.columns import Serial, Vector
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "allowances",
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("ends_at", sa.DateTime(), nullable=False),
+        sa.Column("used", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("digest", "kind", "ends_at", name="pk_allowances"),
+    )
+    op.create_index("ix_allowances_ends_at", "allowances", ["ends_at"], unique=False)
+    op.create_table(
+        "customers",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=True),
+        sa.Column("email", sa.Text(), nullable=True),
+        sa.Column("company", sa.Text(), nullable=True),
+        sa.Column("profile", sa.JSON(), nullable=False),
+        sa.Column("memory_enabled", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_customers"),
+    )
+    op.create_table(
+        "properties",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("value", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name="pk_properties"),
+    )
+    op.create_table(
+        "tombstones",
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("digest", name="pk_tombstones"),
+    )
+    op.create_table(
+        "banks",
+        sa.Column("id", Serial, nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("customer_id", sa.Text(), nullable=True),
+        sa.Column("embedder", sa.Text(), nullable=False),
+        sa.Column("revision", sa.BigInteger(), nullable=False),
+        sa.Column("size", sa.BigInteger(), nullable=False),
+        sa.Column("terms", sa.BigInteger(), nullable=False),
+        sa.Column("lease_owner", sa.Text(), nullable=True),
+        sa.Column("lease_until", sa.DateTime(), nullable=True),
+        sa.ForeignKeyConstraint(["customer_id"], ["customers.id"], name="fk_banks_customer_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name="pk_banks"),
+        sa.UniqueConstraint("kind", "name", name="uq_banks_kind_name"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_banks_customer_id", "banks", ["customer_id"], unique=False)
+    op.create_table(
+        "identities",
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("external_id", sa.Text(), nullable=False),
+        sa.Column("customer_id", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["customer_id"], ["customers.id"], name="fk_identities_customer_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("source", "external_id", name="pk_identities"),
+    )
+    op.create_index("ix_identities_customer_id", "identities", ["customer_id"], unique=False)
+    op.create_table(
+        "tickets",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("customer_id", sa.Text(), nullable=False),
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("ref", sa.Text(), nullable=True),
+        sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("with_staff", sa.Boolean(), nullable=False),
+        sa.Column("message_count", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["customer_id"], ["customers.id"], name="fk_tickets_customer_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name="pk_tickets"),
+        sa.UniqueConstraint("source", "ref", name="uq_tickets_source_ref"),
+    )
+    op.create_index("ix_tickets_customer_id", "tickets", ["customer_id"], unique=False)
+    op.create_index("ix_tickets_status_updated_at", "tickets", ["status", "updated_at"], unique=False)
+    op.create_index("ix_tickets_updated_at_id", "tickets", ["updated_at", "id"], unique=False)
+    op.create_table(
+        "confirmations",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("customer_id", sa.Text(), nullable=False),
+        sa.Column("ticket_id", sa.Text(), nullable=False),
+        sa.Column("tool", sa.Text(), nullable=False),
+        sa.Column("arguments", sa.JSON(), nullable=False),
+        sa.Column("summary", sa.Text(), nullable=False),
+        sa.Column("language", sa.Text(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(), nullable=False),
+        sa.Column("reply", sa.JSON(none_as_null=True), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["customer_id"], ["customers.id"], name="fk_confirmations_customer_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["ticket_id"], ["tickets.id"], name="fk_confirmations_ticket_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name="pk_confirmations"),
+    )
+    op.create_index("ix_confirmations_customer_id", "confirmations", ["customer_id"], unique=False)
+    op.create_index("ix_confirmations_ticket_id", "confirmations", ["ticket_id"], unique=False)
+    op.create_table(
+        "journal",
+        sa.Column("id", Serial, nullable=False),
+        sa.Column("bank_id", Serial, nullable=False),
+        sa.Column("ticket_id", sa.Text(), nullable=True),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("actor", sa.Text(), nullable=True),
+        sa.Column("said_at", sa.DateTime(), nullable=False),
+        sa.Column("recorded_at", sa.DateTime(), nullable=False),
+        sa.Column("done_at", sa.DateTime(), nullable=True),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("retry_at", sa.DateTime(), nullable=True),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("details", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["bank_id"], ["banks.id"], name="fk_journal_bank_id", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["ticket_id"], ["tickets.id"], name="fk_journal_ticket_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name="pk_journal"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_journal_bank_id", "journal", ["bank_id"], unique=False)
+    op.create_index(
+        "ix_journal_open",
+        "journal",
+        ["bank_id", "id"],
+        unique=False,
+        sqlite_where=sa.text("done_at IS NULL"),
+        postgresql_where=sa.text("done_at IS NULL"),
+    )
+    op.create_index("ix_journal_ticket_id", "journal", ["ticket_id"], unique=False)
+    op.create_table(
+        "memories",
+        sa.Column("id", Serial, nullable=False),
+        sa.Column("bank_id", Serial, nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("ref", sa.Text(), nullable=True),
+        sa.Column("thread", sa.Text(), nullable=True),
+        sa.Column("position", sa.Integer(), nullable=True),
+        sa.Column("evidence", sa.Integer(), nullable=False),
+        sa.Column("worth", sa.Float(), nullable=True),
+        sa.Column("superseded_by", Serial, nullable=True),
+        sa.Column("revision", sa.BigInteger(), nullable=False),
+        sa.Column("said_at", sa.DateTime(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("attrs", sa.JSON(), nullable=False),
+        sa.Column("vector", Vector(), nullable=False),
+        sa.ForeignKeyConstraint(["bank_id"], ["banks.id"], name="fk_memories_bank_id", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(
+            ["superseded_by"], ["memories.id"], name="fk_memories_superseded_by", ondelete="SET NULL"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_memories"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_memories_bank_id_ref", "memories", ["bank_id", "ref"], unique=False)
+    op.create_index("ix_memories_bank_id_revision", "memories", ["bank_id", "revision"], unique=False)
+    op.create_index("ix_memories_bank_id_status_worth", "memories", ["bank_id", "status", "worth"], unique=False)
+    op.create_index("ix_memories_bank_id_thread_position", "memories", ["bank_id", "thread", "position"], unique=False)
+    op.create_index("ix_memories_superseded_by", "memories", ["superseded_by"], unique=False)
+    op.create_table(
+        "messages",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("ticket_id", sa.Text(), nullable=False),
+        sa.Column("customer_id", sa.Text(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("author", sa.Text(), nullable=True),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("details", sa.JSON(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["customer_id"], ["customers.id"], name="fk_messages_customer_id", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["ticket_id"], ["tickets.id"], name="fk_messages_ticket_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name="pk_messages"),
+        sa.UniqueConstraint("ticket_id", "position", name="uq_messages_ticket_id_position"),
+    )
+    op.create_index("ix_messages_customer_id", "messages", ["customer_id"], unique=False)
+    op.create_table(
+        "decisions",
+        sa.Column("id", Serial, nullable=False),
+        sa.Column("bank_id", Serial, nullable=False),
+        sa.Column("memory_id", Serial, nullable=True),
+        sa.Column("observation_id", Serial, nullable=True),
+        sa.Column("ticket_id", sa.Text(), nullable=True),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("actor", sa.Text(), nullable=True),
+        sa.Column("undone", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["bank_id"], ["banks.id"], name="fk_decisions_bank_id", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["memory_id"], ["memories.id"], name="fk_decisions_memory_id", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(
+            ["observation_id"], ["journal.id"], name="fk_decisions_observation_id", ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(["ticket_id"], ["tickets.id"], name="fk_decisions_ticket_id", ondelete="SET NULL"),
+        sa.PrimaryKeyConstraint("id", name="pk_decisions"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_decisions_bank_id", "decisions", ["bank_id"], unique=False)
+    op.create_index("ix_decisions_memory_id", "decisions", ["memory_id"], unique=False)
+    op.create_index("ix_decisions_observation_id", "decisions", ["observation_id"], unique=False)
+    op.create_index("ix_decisions_ticket_id", "decisions", ["ticket_id"], unique=False)
+    op.create_table(
+        "feedback",
+        sa.Column("message_id", sa.Text(), nullable=False),
+        sa.Column("customer_id", sa.Text(), nullable=False),
+        sa.Column("helpful", sa.Boolean(), nullable=True),
+        sa.Column("report", sa.Text(), nullable=True),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["customer_id"], ["customers.id"], name="fk_feedback_customer_id", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["message_id"], ["messages.id"], name="fk_feedback_message_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("message_id", name="pk_feedback"),
+    )
+    op.create_index("ix_feedback_customer_id", "feedback", ["customer_id"], unique=False)
+    op.create_table(
+        "postings",
+        sa.Column("bank_id", sa.BigInteger(), nullable=False),
+        sa.Column("term", sa.BigInteger(), nullable=False),
+        sa.Column("memory_id", Serial, nullable=False),
+        sa.Column("count", sa.Integer(), nullable=False),
+        sa.Column("length", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["memory_id"], ["memories.id"], name="fk_postings_memory_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("bank_id", "term", "memory_id", name="pk_postings"),
+        sqlite_with_rowid=False,
+    )
+    op.create_index("ix_postings_memory_id", "postings", ["memory_id"], unique=False)
+    op.create_table(
+        "replies",
+        sa.Column("customer_id", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("request_digest", sa.Text(), nullable=False),
+        sa.Column("message_id", sa.Text(), nullable=False),
+        sa.Column("running_until", sa.DateTime(), nullable=False),
+        sa.Column("reply", sa.JSON(none_as_null=True), nullable=True),
+        sa.ForeignKeyConstraint(["customer_id"], ["customers.id"], name="fk_replies_customer_id", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["message_id"], ["messages.id"], name="fk_replies_message_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("customer_id", "key", name="pk_replies"),
+    )
+    op.create_index("ix_replies_message_id", "replies", ["message_id"], unique=False)
+    op.create_index("ix_replies_running_until", "replies", ["running_until"], unique=False)
+    op.create_table(
+        "requests",
+        sa.Column("id", Serial, nullable=False),
+        sa.Column("ticket_id", sa.Text(), nullable=True),
+        sa.Column("message_id", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("mode", sa.Text(), nullable=False),
+        sa.Column("outcome", sa.Text(), nullable=False),
+        sa.Column("tools", sa.JSON(), nullable=False),
+        sa.Column("duration_ms", sa.Integer(), nullable=False),
+        sa.Column("model_calls", sa.Integer(), nullable=False),
+        sa.Column("input_tokens", sa.Integer(), nullable=False),
+        sa.Column("output_tokens", sa.Integer(), nullable=False),
+        sa.Column("recalled_tokens", sa.Integer(), nullable=False),
+        sa.Column("cost_usd", sa.Float(), nullable=True),
+        sa.Column("satisfied", sa.Boolean(), nullable=True),
+        sa.ForeignKeyConstraint(["message_id"], ["messages.id"], name="fk_requests_message_id", ondelete="SET NULL"),
+        sa.ForeignKeyConstraint(["ticket_id"], ["tickets.id"], name="fk_requests_ticket_id", ondelete="SET NULL"),
+        sa.PrimaryKeyConstraint("id", name="pk_requests"),
+    )
+    op.create_index("ix_requests_created_at", "requests", ["created_at"], unique=False)
+    op.create_index("ix_requests_message_id", "requests", ["message_id"], unique=False)
+    op.create_index("ix_requests_ticket_id", "requests", ["ticket_id"], unique=False)

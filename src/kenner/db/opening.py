@@ -1,0 +1,60 @@
+"""Opens the database that the settings name, and brings its tables up to date."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from filelock import FileLock
+from sqlalchemy import Connection, inspect, text
+
+from kenner.db.database import Database, create_hash_key
+from kenner.db.sqlite import SQLite
+from kenner.errors import Misconfigured, StorageUnavailable
+from kenner.settings import Settings
+
+_MIGRATIONS = Path(__file__).with_name("migrations")
+
+
+def open_database(settings: Settings) -> Database:
+    if settings.database_url:
+        raise Misconfigured("KENNER_DATABASE_URL is set, but this version stores its data in SQLite only.")
+    return _open_sqlite(settings.data_dir)
+
+
+def _open_sqlite(folder: Path) -> Database:
+    db = SQLite(folder.resolve() / "kenner.db")
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # Switching to WAL does not wait for other processes as a write does, so they take turns here.
+        with FileLock(folder / "kenner.lock"):
+            with closing(sqlite3.connect(db.file)) as raw:
+                raw.execute("PRAGMA journal_mode = WAL")
+            migrate(db)
+    except (OSError, sqlite3.Error) as error:
+        raise StorageUnavailable(f"The data folder {folder} cannot be used: {error}. See KENNER_DATA_DIR.") from None
+    return db
+
+
+def migrate(db: Database) -> None:
+    # Migrations are named by their revisions, which spares an up-to-date store the import of Alembic.
+    known = sorted(file.name.split("_")[0] for file in (_MIGRATIONS / "versions").glob("[0-9]*.py"))
+    with db.read() as conn:
+        current = _revision(conn)
+    if current == known[-1]:
+        return
+    if current and current not in known:
+        raise Misconfigured(f"This database was written by a newer Kenner (format {current}). Upgrade Kenner.")
+    from alembic import command
+    from alembic.config import Config
+
+    with db.write() as conn:
+        config = Config(attributes={"connection": conn})
+        config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
+        command.upgrade(config, "head")
+        create_hash_key(conn)
+
+
+def _revision(conn: Connection) -> str | None:
+    if not inspect(conn).has_table("kenner_version"):
+        return None
+    return conn.scalars(text("SELECT version_num FROM kenner_version")).first()

@@ -1,0 +1,76 @@
+"""Customers and the record of what was said."""
+
+from sqlalchemy import JSON, Boolean, Column, Index, Integer, Table, Text, UniqueConstraint
+
+from kenner.db.columns import Moment, metadata, owned_by
+
+customers = Table(
+    "customers",
+    metadata,
+    # Random, so that work in flight for an erased customer cannot attach to them when they return.
+    Column("id", Text, primary_key=True),
+    Column("name", Text),
+    Column("email", Text),
+    Column("company", Text),
+    Column("profile", JSON, nullable=False),
+    Column("memory_enabled", Boolean, nullable=False),
+    Column("created_at", Moment, nullable=False),
+)
+
+identities = Table(
+    "identities",
+    metadata,
+    Column("source", Text, primary_key=True),
+    Column("external_id", Text, primary_key=True),
+    owned_by("customer_id", "customers.id"),
+)
+
+tombstones = Table(
+    "tombstones",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("created_at", Moment, nullable=False),
+)
+
+tickets = Table(
+    "tickets",
+    metadata,
+    Column("id", Text, primary_key=True),
+    owned_by("customer_id", "customers.id"),
+    Column("source", Text, nullable=False),
+    Column("ref", Text),
+    Column("subject", Text, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("with_staff", Boolean, nullable=False),
+    Column("message_count", Integer, nullable=False),
+    Column("created_at", Moment, nullable=False),
+    Column("updated_at", Moment, nullable=False),
+    UniqueConstraint("source", "ref"),
+    Index(None, "updated_at", "id"),
+    Index(None, "status", "updated_at"),
+)
+
+messages = Table(
+    "messages",
+    metadata,
+    Column("id", Text, primary_key=True),
+    owned_by("ticket_id", "tickets.id", index=False),
+    owned_by("customer_id", "customers.id"),
+    Column("position", Integer, nullable=False),
+    Column("role", Text, nullable=False),
+    Column("author", Text),
+    Column("text", Text, nullable=False),
+    Column("details", JSON, nullable=False),
+    Column("created_at", Moment, nullable=False),
+    UniqueConstraint("ticket_id", "position"),
+)
+
+feedback = Table(
+    "feedback",
+    metadata,
+    owned_by("message_id", "messages.id", primary_key=True),
+    owned_by("customer_id", "customers.id"),
+    Column("helpful", Boolean),
+    Column("report", Text),
+    Column("updated_at", Moment, nullable=False),
+)

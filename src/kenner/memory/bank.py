@@ -1,0 +1,148 @@
+"""The handle through which one bank is read and changed. Every query in it is bound to that bank."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
+
+from kenner.db import keywords
+from kenner.db.columns import now
+from kenner.db.database import after_rollback
+from kenner.db.paging import Page, Paging, paged
+from kenner.db.tables.memory import banks, memories
+from kenner.db.vectors import VectorIndex
+from kenner.encoders.floats import Floats
+from kenner.errors import NotFound
+from kenner.memory.entries import ENTRY_COLUMNS, Draft, Entry, Status
+from kenner.privacy.secrets import mask_secrets
+
+Kind = Literal["customer", "solutions", "topics", "named"]
+
+
+@dataclass(frozen=True)
+class BankKey:
+    """Names a bank outside a transaction."""
+
+    id: int
+    kind: Kind
+    name: str
+    customer_id: str | None
+
+
+class Bank:
+    """Valid for the one transaction that `conn` is in."""
+
+    def __init__(self, conn: Connection, key: BankKey, index: VectorIndex) -> None:
+        self.conn, self.key, self.id = conn, key, key.id
+        self._index = index
+        self._mine = memories.c.bank_id == key.id
+
+    def entry(self, entry_id: int) -> Entry:
+        if found := self.by_id([entry_id]):
+            return found[entry_id]
+        raise NotFound("There is no such memory.")
+
+    def by_id(self, ids: Collection[int]) -> dict[int, Entry]:
+        # "+ 0" keeps SQLite from choosing an index on the bank, and walking all of it, over the ids.
+        rows = self.conn.execute(
+            select(*ENTRY_COLUMNS).where(memories.c.id.in_(ids), memories.c.bank_id + 0 == self.id)
+        )
+        return {row.id: Entry(*row) for row in rows}
+
+    def entries(self, *conditions: ColumnElement[bool], status: Status | None = "active") -> list[Entry]:
+        """Oldest first; of any status where it is None."""
+        query = select(*ENTRY_COLUMNS).where(self._mine, *conditions).order_by(memories.c.id)
+        return [Entry(*row) for row in self.conn.execute(query.filter_by(status=status) if status else query)]
+
+    def page(self, paging: Paging, *conditions: ColumnElement[bool], status: Status = "active") -> Page[Entry]:
+        query = select(*ENTRY_COLUMNS).where(self._mine, memories.c.status == status, *conditions)
+        return paged(self.conn, query, [memories.c.id], paging, lambda row: Entry(*row))
+
+    def size(self) -> int:
+        """The number of active entries."""
+        return self.conn.scalar(select(banks.c.size).where(banks.c.id == self.id)) or 0
+
+    def vectors(self, ids: Collection[int]) -> dict[int, Floats]:
+        query = select(memories.c.id, memories.c.vector).where(
+            memories.c.id.in_(ids), memories.c.bank_id + 0 == self.id
+        )
+        return {row.id: row.vector for row in self.conn.execute(query)}
+
+    def nearest(self, vector: Floats, limit: int) -> dict[int, float]:
+        """Active entries' ids and dot products, best first. `by_id` may miss one that was only just added."""
+        return self._index.nearest(self.conn, self.id, vector, limit)
+
+    def matching(self, query: str, limit: int) -> dict[int, float]:
+        """Active entries' ids and BM25 scores, best first."""
+        return keywords.search(self.conn, self.id, query, limit)
+
+    def add(self, draft: Draft) -> Entry:
+        text, moment = mask_secrets(draft.text), now()
+        row = self.conn.execute(
+            insert(memories).returning(*ENTRY_COLUMNS),
+            {
+                "bank_id": self.id,
+                "revision": self._advance(size=1),
+                "status": "active",
+                "source": draft.source,
+                "ref": draft.ref,
+                "thread": draft.thread,
+                "position": self._next_position(draft.thread),
+                "evidence": 1,
+                "said_at": draft.said_at,
+                "created_at": moment,
+                "updated_at": moment,
+                "text": text,
+                "attrs": dict(draft.attrs),
+                "vector": draft.vector,
+            },
+        ).one()
+        self._count_terms(keywords.index(self.conn, self.id, row.id, text))
+        return Entry(*row)
+
+    def annotate(self, entry_id: int, **values: Any) -> Entry:
+        """Sets columns that no index is built on: `evidence`, `worth`, `attrs`, `said_at`, `ref`."""
+        change = update(memories).where(memories.c.id == entry_id, self._mine).values(updated_at=now(), **values)
+        if row := self.conn.execute(change.returning(*ENTRY_COLUMNS)).first():
+            return Entry(*row)
+        raise NotFound("There is no such memory.")
+
+    def set_status(self, entry_id: int, status: Status, superseded_by: int | None = None) -> Entry:
+        self.lock()
+        entry = self.entry(entry_id)
+        growth = (status == "active") - (entry.status == "active")
+        if growth > 0:
+            self._count_terms(keywords.index(self.conn, self.id, entry_id, entry.text))
+        elif growth < 0:
+            self._count_terms(-keywords.remove(self.conn, entry_id))
+        return self.annotate(entry_id, status=status, superseded_by=superseded_by, revision=self._advance(growth))
+
+    def delete(self, ids: Iterable[int]) -> None:
+        """Removes entries for good, with their vectors, their keywords and the decisions about them."""
+        for entry_id in ids:
+            self.set_status(entry_id, "retired")
+            self.conn.execute(delete(memories).where(memories.c.id == entry_id, self._mine))
+
+    def lock(self) -> None:
+        """Makes other writers of this bank wait until the transaction ends."""
+        self.conn.execute(select(banks.c.id).where(banks.c.id == self.id).with_for_update(key_share=True))
+
+    def _advance(self, size: int) -> int:
+        # The index's copy may take in rows of this transaction, which a rollback would leave behind in it.
+        after_rollback(self.conn, lambda: self._index.forget(self.id))
+        change = (
+            update(banks).where(banks.c.id == self.id).values(revision=banks.c.revision + 1, size=banks.c.size + size)
+        )
+        if (revision := self.conn.scalar(change.returning(banks.c.revision))) is None:
+            raise NotFound("This bank has been deleted.")
+        return int(revision)
+
+    def _count_terms(self, terms: int) -> None:
+        self.conn.execute(update(banks).where(banks.c.id == self.id).values(terms=banks.c.terms + terms))
+
+    def _next_position(self, thread: str | None) -> int | None:
+        if thread is None:
+            return None
+        last = self.conn.scalar(select(func.max(memories.c.position)).where(self._mine, memories.c.thread == thread))
+        return (last or 0) + 1

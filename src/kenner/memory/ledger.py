@@ -1,0 +1,171 @@
+"""Applies decisions to a bank, keeps the reason for each, holds the budget, and undoes."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal, Protocol
+
+from sqlalchemy import Select, func, insert, select, update
+
+from kenner.db.columns import now
+from kenner.db.paging import Page, Paging, paged
+from kenner.db.tables.memory import decisions, journal, memories
+from kenner.errors import Conflict, NotFound
+from kenner.memory.bank import Bank
+from kenner.memory.decisions import Add, Confirm, Decision, Drop, Retire, Supersede
+from kenner.memory.entries import Entry
+from kenner.memory.journal import Observation
+
+Action = Literal["add", "confirm", "supersede", "retire", "evict", "drop", "restore"]
+
+_PAST_ENTRIES_PER_ACTIVE = 3
+
+
+class Budget(Protocol):
+    @property
+    def budget(self) -> int:
+        """The most active entries that the curator keeps in one bank."""
+
+    def worth(self, entry: Entry) -> float | None:
+        """The lowest is evicted first, None never. It is stored, so it must not depend on today's date."""
+
+
+@dataclass(frozen=True)
+class Record:
+    """A past decision. `text` is the entry's, or the observation's where nothing was kept."""
+
+    id: int
+    action: Action
+    reason: str
+    memory_id: int | None
+    text: str | None
+    ticket_id: str | None
+    actor: str | None
+    undone: bool
+    created_at: datetime
+
+
+class Ledger:
+    """`cause` is the observation that is being decided on, or the name of the person who is acting."""
+
+    def __init__(self, bank: Bank, rules: Budget, cause: Observation | str | None = None) -> None:
+        self._bank, self._rules, self._cause = bank, rules, cause
+
+    def apply(self, decision: Decision) -> Entry | None:
+        """Returns the entry that it added or confirmed."""
+        match decision:
+            case Add(draft, reason):
+                return self._settle(self._bank.add(draft), "add", reason)
+            case Confirm():
+                return self._confirm(decision)
+            case Supersede():
+                return self._supersede(decision)
+            case Retire(entry_id, reason):
+                self._bank.set_status(entry_id, "retired")
+                self._note("retire", reason, entry_id)
+            case Drop(reason):
+                self._note("drop", reason)
+        return None
+
+    def restore(self, entry_id: int) -> Entry:
+        """Makes a past entry active again, in place of whatever superseded it."""
+        entry = successor = self._bank.entry(entry_id)
+        if entry.status == "active":
+            raise Conflict("This memory is already active.")
+        while successor.superseded_by:
+            successor = self._bank.entry(successor.superseded_by)
+        if successor.status == "active":
+            self.apply(Retire(successor.id, "an earlier form was restored"))
+        restored = self._settle(self._bank.set_status(entry_id, "active"), "restore", "restored by hand")
+        self.hold_budget(sparing=entry_id)
+        return restored
+
+    def undo(self, decision_id: int) -> None:
+        mine = (decisions.c.id == decision_id, decisions.c.bank_id == self._bank.id)
+        if (past := self._bank.conn.execute(select(decisions).where(*mine)).first()) is None:
+            raise NotFound("There is no such decision.")
+        if past.undone or past.memory_id is None:
+            raise Conflict("This decision changed no memory, or is already undone.")
+        entry = self._bank.entry(past.memory_id)
+        if past.action == "confirm":
+            self._weigh(self._bank.annotate(entry.id, evidence=max(entry.evidence - 1, 1)))
+        elif past.action in ("add", "restore"):
+            self._withdraw(entry)
+        else:
+            self.restore(entry.id)
+        self._bank.conn.execute(update(decisions).where(*mine).values(undone=True))
+
+    def hold_budget(self, sparing: int | None = None) -> None:
+        budget = self._rules.budget
+        curated = select(memories.c.id).where(memories.c.bank_id == self._bank.id, memories.c.worth.is_not(None))
+        if self._bank.size() > budget:
+            active = curated.where(memories.c.status == "active")
+            weakest = active.where(memories.c.id != (sparing or 0)).order_by(memories.c.worth, memories.c.id)
+            for entry_id in self._bank.conn.scalars(weakest.limit(self._excess(active, budget))).all():
+                self._bank.set_status(entry_id, "retired")
+                self._note("evict", f"the bank holds at most {budget} entries, and this one counted least", entry_id)
+        past = curated.where(memories.c.status.in_(("superseded", "retired")))
+        if excess := self._excess(past, budget * _PAST_ENTRIES_PER_ACTIVE):
+            self._bank.delete(self._bank.conn.scalars(past.order_by(memories.c.updated_at).limit(excess)).all())
+
+    def _confirm(self, decision: Confirm) -> Entry:
+        entry = self._bank.entry(decision.entry_id)
+        said_at = self._cause.said_at if isinstance(self._cause, Observation) else now()
+        confirmed = self._bank.annotate(
+            entry.id,
+            evidence=entry.evidence + 1,
+            said_at=max(entry.said_at, said_at),
+            attrs=dict(entry.attrs if decision.attrs is None else decision.attrs),
+        )
+        return self._settle(confirmed, "confirm", decision.reason)
+
+    def _supersede(self, decision: Supersede) -> Entry:
+        new = self._bank.add(decision.draft)
+        olds = [self._bank.set_status(old, "superseded", new.id) for old in decision.entry_ids]
+        for old in olds:
+            self._note("supersede", decision.reason, old.id)
+        if decision.inherit:
+            new = self._bank.annotate(new.id, evidence=1 + sum(old.evidence for old in olds))
+        return self._settle(new, "add", decision.reason)
+
+    def _withdraw(self, entry: Entry) -> None:
+        if entry.status != "active":
+            raise Conflict("This memory has changed since. Undo the later decision first.")
+        self.apply(Retire(entry.id, "the decision to keep it was undone"))
+        for earlier in self._bank.entries(memories.c.superseded_by == entry.id, status="superseded"):
+            self.restore(earlier.id)
+
+    def _settle(self, entry: Entry, action: Action, reason: str) -> Entry:
+        self._note(action, reason, entry.id)
+        return self._weigh(entry)
+
+    def _weigh(self, entry: Entry) -> Entry:
+        return self._bank.annotate(entry.id, worth=self._rules.worth(entry))
+
+    def _note(self, action: Action, reason: str, entry_id: int | None = None) -> None:
+        cause = self._cause
+        origin = (
+            {"observation_id": cause.id, "ticket_id": cause.ticket_id, "actor": cause.actor}
+            if isinstance(cause, Observation)
+            else {"actor": cause}
+        )
+        row = {"bank_id": self._bank.id, "memory_id": entry_id, "action": action, "reason": reason, "created_at": now()}
+        self._bank.conn.execute(insert(decisions), row | origin)
+
+    def _excess(self, entries: Select[int], allowed: int) -> int:
+        count = self._bank.conn.scalar(select(func.count()).select_from(entries.subquery())) or 0
+        return max(count - allowed, 0)
+
+
+def history(bank: Bank, paging: Paging, entry_id: int | None = None) -> Page[Record]:
+    """The decisions about a bank or one of its entries, newest first."""
+    d = decisions.c
+    text = func.coalesce(memories.c.text, journal.c.text)
+    query = (
+        select(d.id, d.action, d.reason, d.memory_id, text, d.ticket_id, d.actor, d.undone, d.created_at)
+        .outerjoin(memories, memories.c.id == d.memory_id)
+        .outerjoin(journal, journal.c.id == d.observation_id)
+        .where(d.bank_id == bank.id)
+    )
+    if entry_id is not None:
+        query = query.where(d.memory_id == entry_id)
+    return paged(bank.conn, query, [d.id], paging, lambda row: Record(*row))

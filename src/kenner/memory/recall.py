@@ -1,0 +1,104 @@
+"""Finds a bank's best entries for a query: keywords and vectors together, with the turns around them."""
+
+import heapq
+import statistics
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from sqlalchemy import select
+
+from kenner.db.tables.memory import memories
+from kenner.memory.bank import Bank, BankKey
+from kenner.memory.entries import Entry
+from kenner.memory.store import Memory
+from kenner.text.tokens import count_tokens
+
+Effort = Literal["fast", "thorough"]
+
+_POOL = 100
+# The share of an entry's score that goes to the turn so many places after it: an answer follows its question.
+_SHARES = {-2: 0.2, -1: 0.2, 1: 0.4, 2: 0.2}
+_RERANKED, _RERANKER_WEIGHT = 20, 1.0
+
+
+@dataclass(frozen=True)
+class Hit:
+    entry: Entry
+    score: float
+
+
+def recall(
+    memory: Memory, key: BankKey, query: str, limit: int, effort: Effort = "fast", max_tokens: int | None = None
+) -> list[Hit]:
+    """The best entries, however weak, that fit in `max_tokens` together."""
+    (vector,) = memory.embed(key.kind, [query])
+    wanted = max(limit, _RERANKED) if effort == "thorough" else limit
+    with memory.db.read(key.customer_id) as conn:
+        bank = memory.open(conn, key)
+        pool = max(_POOL, wanted)
+        scores = fuse(bank.nearest(vector, pool), bank.matching(query, pool))
+        hits = _best(bank, _with_neighbours(bank, scores), wanted)
+    if effort == "thorough":
+        hits = _reranked(memory, query, hits[:_RERANKED]) + hits[_RERANKED:]
+    return _within(hits[:limit], max_tokens)
+
+
+def fuse(cosines: Mapping[int, float], keyword_scores: Mapping[int, float]) -> dict[int, float]:
+    """Adds the two, each measured in its own spread above the weakest of its pool."""
+    fused: dict[int, float] = defaultdict(float)
+    # A pool of keyword matches that is not full goes on with the entries that match nothing.
+    unmatched = [0.0] * (len(cosines) - len(keyword_scores))
+    for scores, rest in ((cosines, []), (keyword_scores, unmatched)):
+        if scores:
+            floor, spread = _scale([*scores.values(), *rest])
+            for entry_id, score in scores.items():
+                fused[entry_id] += (score - floor) / spread
+    return fused
+
+
+def _scale(values: Collection[float]) -> tuple[float, float]:
+    mean = statistics.fmean(values)
+    return min(values), statistics.fmean((value - mean) ** 2 for value in values) ** 0.5 or 1.0
+
+
+def _with_neighbours(bank: Bank, scores: Mapping[int, float]) -> dict[int, float]:
+    own, other = memories.alias().c, memories.alias().c
+    pairs = select(own.id, other.id, other.position - own.position).where(
+        own.id.in_(scores),
+        own.bank_id + 0 == bank.id,
+        other.bank_id == own.bank_id,
+        other.thread == own.thread,
+        other.position.between(own.position + min(_SHARES), own.position + max(_SHARES)),
+    )
+    spread: dict[int, float] = defaultdict(float, scores)
+    for source, neighbour, distance in bank.conn.execute(pairs):
+        spread[neighbour] += _SHARES.get(distance, 0) * scores[source]
+    return spread
+
+
+def _best(bank: Bank, scores: Mapping[int, float], limit: int) -> list[Hit]:
+    ranked = heapq.nlargest(2 * limit, scores, key=lambda entry_id: (scores[entry_id], entry_id))
+    entries = bank.by_id(ranked)
+    return [Hit(entries[n], scores[n]) for n in ranked if n in entries and entries[n].status == "active"][:limit]
+
+
+def _reranked(memory: Memory, query: str, hits: list[Hit]) -> list[Hit]:
+    if not hits:
+        return hits
+    logits = memory.encoders.rerank(query, [hit.entry.text for hit in hits])
+    gains = _RERANKER_WEIGHT * (logits - logits.min())
+    rescored = [Hit(hit.entry, hit.score + float(gain)) for hit, gain in zip(hits, gains, strict=True)]
+    return sorted(rescored, key=lambda hit: -hit.score)
+
+
+def _within(hits: Iterable[Hit], max_tokens: int | None) -> list[Hit]:
+    if max_tokens is None:
+        return list(hits)
+    kept = []
+    for hit in hits:
+        if (cost := count_tokens(hit.entry.text)) <= max_tokens:
+            kept.append(hit)
+            max_tokens -= cost
+    return kept

@@ -1,0 +1,30 @@
+"""Who is calling."""
+
+from collections.abc import Collection
+from dataclasses import KW_ONLY, dataclass
+from typing import Literal
+
+Role = Literal["customer", "staff", "agent"]
+
+
+@dataclass(frozen=True)
+class User:
+    """The caller, as the verified token describes them. A model never sets or sees it."""
+
+    id: str
+    _: KW_ONLY
+    name: str | None = None
+    email: str | None = None
+    company: str | None = None
+    scopes: Collection[str] = ()
+    role: Role = "customer"
+    banks: Collection[str] = ()
+
+    def __post_init__(self) -> None:
+        # `"bill" in "billing"` holds, so a string is never left standing for a collection.
+        for name in ("scopes", "banks"):
+            given = getattr(self, name)
+            object.__setattr__(self, name, frozenset(given.split() if isinstance(given, str) else given))
+
+    def may_use_bank(self, name: str) -> bool:
+        return self.role == "staff" or (self.role == "agent" and ("*" in self.banks or name in self.banks))
