@@ -1,11 +1,13 @@
 """Text that every database and encoder accepts."""
 
+import json
 import re
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, StringConstraints
+from pydantic import BeforeValidator, JsonValue, StringConstraints
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_DEPTH, _OBJECT_CHARS = 10, 20_000
 
 
 def storable(value: Any) -> Any:
@@ -24,3 +26,21 @@ Key = Annotated[str, StringConstraints(min_length=1, max_length=255), BeforeVali
 Prose = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=50_000), BeforeValidator(storable)
 ]
+
+
+def _bounded(value: Any) -> Any:
+    level, depth = [value], 0
+    while level := [
+        item
+        for node in level
+        if isinstance(node, dict | list)
+        for item in (node.values() if isinstance(node, dict) else node)
+    ]:
+        if (depth := depth + 1) > _DEPTH:
+            raise ValueError(f"nested more than {_DEPTH} levels deep")
+    if len(json.dumps(value, allow_nan=False, default=str)) > _OBJECT_CHARS:
+        raise ValueError(f"longer than {_OBJECT_CHARS} characters as JSON")
+    return storable(value)
+
+
+JsonObject = Annotated[dict[str, JsonValue], BeforeValidator(_bounded)]

@@ -1,0 +1,98 @@
+"""Kenner's own ticket format, and storing a ticket from it so that doing so twice changes nothing."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
+from sqlalchemy import Connection
+
+from kenner.db.columns import now
+from kenner.desk import customers, tickets, tombstones
+from kenner.desk.conversations import Conversations
+from kenner.desk.customers import OWN_SOURCE, Customer
+from kenner.desk.tickets import Speaker, Ticket
+from kenner.errors import Conflict
+from kenner.memory.store import Memory
+from kenner.text.dates import Timestamp
+from kenner.text.storable import Key, Line, storable
+
+Result = Literal["imported", "updated", "unchanged", "erased"]
+
+
+def _folded(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+class _Lenient(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+
+class ImportedCustomer(_Lenient):
+    id: Key
+    name: Line | None = None
+    email: Line | None = None
+    company: Line | None = None
+
+
+class ImportedMessage(_Lenient):
+    role: Annotated[Speaker, BeforeValidator(_folded)]
+    text: Annotated[str, StringConstraints(strip_whitespace=True, max_length=100_000), BeforeValidator(storable)]
+    at: Timestamp | None = None
+
+
+class ImportedTicket(_Lenient):
+    id: Key
+    customer: Annotated[ImportedCustomer, BeforeValidator(lambda it: {"id": it} if isinstance(it, str | int) else it)]
+    subject: Line | None = None
+    status: Annotated[Literal["open", "resolved"], BeforeValidator(lambda it: _folded(it) or "resolved")] = "resolved"
+    messages: list[ImportedMessage] = Field(min_length=1, max_length=2000)
+
+
+class Importer:
+    def __init__(self, memory: Memory, conversations: Conversations) -> None:
+        self._memory, self._db, self._conversations = memory, memory.db, conversations
+
+    def store(self, conn: Connection, item: ImportedTicket, source: str = OWN_SOURCE) -> Result:
+        """A ticket that is already here gains the messages that it lacks, and is resolved if it now is."""
+        began = next((message.at for message in item.messages if message.at), None)
+        if self._erased(conn, item, source, began):
+            return "erased"
+        known = tickets.imported_as(conn, source, item.id)
+        customer = customers.find(conn, item.customer.id, source)
+        if known and (customer is None or known.customer_id != customer.id):
+            raise Conflict(f"Ticket {item.id} was imported before, for another customer.")
+        # What a token or the host app has said of a customer is newer than an old ticket.
+        contact = {key: value for key, value in item.customer if key != "id" and not getattr(customer, key, None)}
+        customer = customers.ensure(conn, self._memory, item.customer.id, source, **contact)
+        ticket = known or tickets.create(conn, customer.id, item.subject or "", source, item.id, began)
+        changed = self._catch_up(conn, customer, ticket, item)
+        return "imported" if known is None else "updated" if changed else "unchanged"
+
+    def _erased(self, conn: Connection, item: ImportedTicket, source: str, began: datetime | None) -> bool:
+        erased_at = tombstones.buried_at(self._db, conn, "customer", source, item.customer.id)
+        if erased_at and (began is None or began <= erased_at):
+            return True
+        return tombstones.buried_at(self._db, conn, "ticket", source, item.id) is not None
+
+    def _catch_up(self, conn: Connection, customer: Customer, ticket: Ticket, item: ImportedTicket) -> bool:
+        stored = tickets.transcript(conn, ticket, notes=True)
+        imported = sum("imported" in message.details for message in stored)
+        fresh = [message for message in item.messages if message.text][imported:]
+        at = ticket.updated_at
+        for message in fresh:
+            at = min(message.at or at, now())
+            tickets.append(conn, ticket.id, message.role, message.text, details={"imported": True}, at=at)
+            if message.role == "customer":
+                self._conversations.observe(conn, customer, "message", message.text, ticket_id=ticket.id, at=at)
+        if fresh:
+            staffed = ticket.with_staff or any(message.role == "staff" for message in fresh)
+            tickets.change(
+                conn, ticket.id, with_staff=staffed, status="waiting" if fresh[-1].role == "customer" else "open"
+            )
+        # A ticket that has gone on in Kenner is no longer the file's to resolve.
+        resolves = (
+            item.status == "resolved" and imported == len(stored) and (bool(fresh) or ticket.status != "resolved")
+        )
+        if resolves:
+            self._conversations.resolve(conn, ticket.id, at=at)
+        return bool(fresh) or resolves

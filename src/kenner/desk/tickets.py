@@ -1,0 +1,129 @@
+"""Tickets and their messages. Messages are only ever appended."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields
+from datetime import datetime
+from typing import Any, Literal
+
+from sqlalchemy import Connection, case, insert, literal, or_, select, update
+
+from kenner.db.columns import Moment, new_id, now
+from kenner.db.paging import Page, Paging, paged
+from kenner.db.tables.desk import messages, tickets
+from kenner.desk.customers import OWN_SOURCE
+from kenner.errors import NotFound
+
+Status = Literal["open", "waiting", "resolved"]
+"""`waiting` needs a person."""
+Speaker = Literal["customer", "agent", "staff", "note"]
+"""A `note` is for staff alone."""
+
+
+@dataclass(frozen=True)
+class Ticket:
+    id: str
+    customer_id: str
+    source: str
+    ref: str | None
+    subject: str
+    status: Status
+    with_staff: bool
+    message_count: int
+    created_at: datetime
+    updated_at: datetime
+
+
+@dataclass(frozen=True)
+class Message:
+    id: str
+    ticket_id: str
+    customer_id: str
+    position: int
+    role: Speaker
+    author: str | None
+    text: str
+    details: Mapping[str, Any]
+    created_at: datetime
+
+
+_TICKET = [tickets.c[one.name] for one in fields(Ticket)]
+_MESSAGE = [messages.c[one.name] for one in fields(Message)]
+
+
+def create(
+    conn: Connection,
+    customer_id: str,
+    subject: str,
+    source: str = OWN_SOURCE,
+    ref: str | None = None,
+    at: datetime | None = None,
+) -> Ticket:
+    at = at or now()
+    ticket = Ticket(new_id("tkt"), customer_id, source, ref, subject, "open", False, 0, at, at)
+    conn.execute(insert(tickets), asdict(ticket))
+    return ticket
+
+
+def get(conn: Connection, ticket_id: str, owner: str | None = None, lock: bool = False) -> Ticket:
+    """With `owner`, another customer's ticket does not exist."""
+    query = select(*_TICKET).where(tickets.c.id == ticket_id)
+    row = conn.execute(query.with_for_update(key_share=True) if lock else query).first()
+    if row is None or owner not in (None, row.customer_id):
+        raise NotFound("There is no such ticket.")
+    return Ticket(*row)
+
+
+def imported_as(conn: Connection, source: str, ref: str) -> Ticket | None:
+    row = conn.execute(select(*_TICKET).filter_by(source=source, ref=ref)).first()
+    return Ticket(*row) if row else None
+
+
+def page(conn: Connection, paging: Paging, owner: str | None = None, status: Status | None = None) -> Page[Ticket]:
+    """Most recently changed first."""
+    filters = {name: value for name, value in (("customer_id", owner), ("status", status)) if value is not None}
+    query = select(*_TICKET).filter_by(**filters)
+    return paged(conn, query, [tickets.c.updated_at, tickets.c.id], paging, lambda row: Ticket(*row))
+
+
+def change(conn: Connection, ticket_id: str, **values: Any) -> Ticket:
+    if row := conn.execute(update(tickets).filter_by(id=ticket_id).values(values).returning(*_TICKET)).first():
+        return Ticket(*row)
+    raise NotFound("There is no such ticket.")
+
+
+def append(
+    conn: Connection,
+    ticket_id: str,
+    role: Speaker,
+    text: str,
+    *,
+    author: str | None = None,
+    details: Mapping[str, Any] | None = None,
+    at: datetime | None = None,
+) -> Message:
+    at = at or now()
+    latest = case((tickets.c.updated_at > at, tickets.c.updated_at), else_=literal(at, Moment()))
+    # The count is raised first: its row lock puts messages in one order for every reader.
+    ticket = change(conn, ticket_id, message_count=tickets.c.message_count + 1, updated_at=latest)
+    message = Message(
+        new_id("msg"), ticket.id, ticket.customer_id, ticket.message_count, role, author, text, dict(details or {}), at
+    )
+    conn.execute(insert(messages), vars(message))
+    return message
+
+
+def transcript(conn: Connection, ticket: Ticket, notes: bool = False, last: int | None = None) -> list[Message]:
+    """In order. With `last`, only that many from the end, and the first."""
+    query = select(*_MESSAGE).where(messages.c.ticket_id == ticket.id).order_by(messages.c.position)
+    if not notes:
+        query = query.where(messages.c.role != "note")
+    if last is not None:
+        query = query.where(or_(messages.c.position == 1, messages.c.position > ticket.message_count - last))
+    return [Message(*row) for row in conn.execute(query)]
+
+
+def message(conn: Connection, message_id: str, owner: str) -> Message:
+    row = conn.execute(select(*_MESSAGE).filter_by(id=message_id, customer_id=owner)).first()
+    if row is None or row.role == "note":
+        raise NotFound("There is no such message.")
+    return Message(*row)
