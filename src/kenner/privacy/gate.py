@@ -1,20 +1,27 @@
-"""The one way from a ticket to the shared bank."""
+"""The one way from a ticket to the shared bank. What is not known to be public does not pass unmarked."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from wordfreq import zipf_frequency
-
 from kenner.encoders.local import Encoders
-from kenner.privacy.detectors import scrub
+from kenner.privacy import lexicon
+from kenner.privacy.evidence import Evidence, Origin, gather
+from kenner.privacy.identifiers import is_round
+from kenner.privacy.lists import fold
+from kenner.privacy.network import is_internal, split_url
+from kenner.privacy.spans import Kind, Span, merge, replace
+from kenner.privacy.vetting import Suspect, is_staged, suspects
+from kenner.text.storable import storable
 
+__all__ = ["Gated", "Origin", "gate", "uncommon_words"]
 
-@dataclass(frozen=True)
-class Origin:
-    known: Sequence[str]
-    customer_texts: Sequence[str]
-    staff_texts: Sequence[str]
+_PLACEHOLDERS: dict[str, Kind] = {"number": "number", "identifier": "id"}
+_TARIFF = re.compile(
+    r"\b(?:limit|fee|minimum|maximum|at least|up to|over|above|under|below|costs?|ab|bis|über|unter|mindestens|höchstens"
+    r"|kostet)\b|(?:gebühr|limit|grenze)\b",
+    re.I,
+)
 
 
 @dataclass(frozen=True)
@@ -23,6 +30,7 @@ class Gated:
     solution: str
     wordings: tuple[str, ...]
     doubtful: tuple[str, ...]
+    """Words still standing that staff must look at. If there is one, the entry must wait for review."""
 
 
 def gate(
@@ -33,16 +41,92 @@ def gate(
     public: Callable[[set[str]], set[str]],
     encoders: Encoders,
 ) -> Gated:
-    typed = uncommon_words("\n".join(origin.customer_texts))
-    typed -= public(typed)
-    problem, solution, *others = scrub([problem, solution, *wordings], encoders, origin.known)
-    problem, *others = (
-        re.sub(r"\w+", lambda w: "[private]" if w[0].casefold() in typed else w[0], t) for t in (problem, *others)
-    )
-    return Gated(problem, solution, tuple(others), tuple(sorted(uncommon_words(solution) & typed)))
+    """De-identifies text that was selected from a ticket, or worded by a model that has read it.
+
+    `public` returns those of the given words that the caller knows to be public.
+    """
+    texts = [storable(text) for text in (solution, problem, *wordings)]
+    evidence = gather(texts, origin, public, encoders)
+    fix, doubtful = _gate_fix(texts[0], evidence)
+    question, *others = (_gate_question(text, evidence) for text in texts[1:])
+    return Gated(question, fix, tuple(dict.fromkeys(others)), doubtful)
 
 
 def uncommon_words(text: str) -> set[str]:
-    return {
-        w for w in re.findall(r"\w{4,}", text.casefold()) if max(zipf_frequency(w, "en"), zipf_frequency(w, "de")) < 2
-    }
+    """The casefolded words of `text` that the gate would ask `public` about."""
+    return {suspect.word for suspect in suspects(text)}
+
+
+def _gate_question(text: str, evidence: Evidence) -> str:
+    """A question loses little by a placeholder, so whatever is in doubt goes."""
+    return replace(text, [*evidence.private(text), *evidence.guessed(text), *map(_span, evidence.unvetted(text))])
+
+
+def _gate_fix(text: str, evidence: Evidence) -> tuple[str, tuple[str, ...]]:
+    """A fix may turn on the very word that is in doubt. Such a word stays, for staff to judge."""
+    found = [span for span in evidence.private(text) if not _is_tariff(text, span, evidence)]
+    held = [span for span in found if _may_be_the_operators(text, span, evidence)] + list(evidence.guessed(text))
+    gone = [
+        span
+        for span in found
+        if not _within(span, held) or span.kind in ("secret", "name") or evidence.is_theirs(text[span.start : span.end])
+    ]
+    for suspect in evidence.unvetted(text):
+        (gone if _only_points(text, suspect, evidence) else held).append(_span(suspect))
+    gone = merge(text, gone)
+    return replace(text, gone), tuple(dict.fromkeys(_still_standing(text, merge(text, held), gone)))
+
+
+def _span(suspect: Suspect) -> Span:
+    return Span(suspect.start, suspect.end, _PLACEHOLDERS.get(suspect.reason, "private"))
+
+
+def _within(span: Span, others: list[Span]) -> bool:
+    return any(other.start <= span.start and span.end <= other.end for other in others)
+
+
+def _still_standing(text: str, held: list[Span], gone: list[Span]) -> Iterator[str]:
+    for span in held:
+        start = span.start
+        for hole in (hole for hole in gone if hole.start < span.end and span.start < hole.end):
+            yield from _words(text[start : hole.start])
+            start = hole.end
+        yield from _words(text[start : span.end])
+
+
+def _words(piece: str) -> list[str]:
+    return [piece.strip(" .-_/:")] if lexicon.WORD.search(piece) else []
+
+
+def _is_tariff(text: str, span: Span, evidence: Evidence) -> bool:
+    """A round sum that only staff named, as a limit or a fee, is the same for everyone."""
+    if span.kind != "amount":
+        return False
+    value = text[span.start : span.end]
+    digits = re.sub(r"\D", "", re.sub(r"[.,](?:00|[59][059])(?!\d)", "", value))
+    general = _TARIFF.search(text[max(span.start - 30, 0) : span.end + 12]) is not None
+    return general and is_round(digits) and not evidence.is_theirs(value)
+
+
+def _may_be_the_operators(text: str, span: Span, evidence: Evidence) -> bool:
+    """An address that only staff gave may be the fix ("allow this range"), or the customer's, looked up."""
+    value = text[span.start : span.end]
+    if span.kind not in ("host", "url", "ip") or evidence.is_theirs(value):
+        return False
+    if span.kind == "ip":
+        return not value.startswith(("10.", "192.168.", "172.")) and bool(
+            re.search(r"allow|whitelist|freigeb|firewall", text, re.I)
+        )
+    host, path = split_url(value)
+    return not is_internal(host) and not re.search(r"\d{3}|[=@]", host + path)
+
+
+def _only_points(text: str, suspect: Suspect, evidence: Evidence) -> bool:
+    """Does the word merely say which of the customer's things is meant, so that a placeholder reads as well?"""
+    before, after = text[max(suspect.start - 12, 0) : suspect.start], text[suspect.end : suspect.end + 1]
+    in_setting = bool(re.search(r"(?:[=.-]|: |\bport )\Z", before, re.I)) or after in ("=", "(")
+    if suspect.reason == "number":
+        return not in_setting
+    word = fold(suspect.word)
+    numbered = re.search(r"\d\d|[a-z]{5}\d", word) is not None or is_staged(word)
+    return not in_setting and (numbered or evidence.is_introduced(word) or lexicon.is_given_name(word))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from kenner.privacy.banking import find_cards, find_ibans
-from kenner.privacy.lists import word_list
+from kenner.privacy.lists import fold, word_list
 from kenner.privacy.spans import PLACEHOLDER, Span, matches, replace
 from kenner.text.language import FUNCTION_WORDS
 
@@ -118,7 +118,7 @@ def _is_password(value: str, said: re.Match[str], ends_clause: bool) -> bool:
 def _is_value(value: str) -> bool:
     lower = value.casefold()
     stands_in = _STAND_IN.match(value) or PLACEHOLDER.search(value)
-    return not stands_in and lower not in word_list("not_secrets") and lower not in FUNCTION_WORDS
+    return not stands_in and fold(value) not in word_list("not_secrets") and lower not in FUNCTION_WORDS
 
 
 def _is_key(value: str, shortest: int = 8) -> bool:

@@ -7,8 +7,8 @@ from typing import Literal, get_args
 
 # Where spans overlap, the kind that stands first here names the whole.
 Kind = Literal[
-    "url", "email", "iban", "card", "secret", "tax id", "host", "ip", "address", "phone", "amount", "date", "id",
-    "company", "name", "place", "number", "private",
+    "url", "email", "iban", "card", "secret", "tax id", "host", "ip", "address", "phone", "amount", "date", "name",
+    "company", "id", "place", "number", "private",
 ]  # fmt: skip
 KINDS: tuple[Kind, ...] = get_args(Kind)
 PLACEHOLDER = re.compile(rf"\[(?:{'|'.join(KINDS)})\]")

@@ -1,0 +1,159 @@
+"""Names that the words around them give away, in any case and with no model."""
+
+import re
+from collections.abc import Iterator
+
+from kenner.privacy import lexicon
+from kenner.privacy.lists import fold, word_list
+from kenner.privacy.spans import Span
+
+_INTRODUCED = re.compile(
+    r"(?:\b(?:my|his|her|their|first|last|full|maiden|middle) name(?: is|['’]s|:)|\bsurname(?: is|:)|\bcalls? (?:me|him|her)"
+    r"|\bunder the name(?: of)?|\b(?:mein|sein|ihr) name ist|\bich hei(?:ß|ss)e|\b(?:vor|nach)name(?: ist|:)"
+    r"|\bauf den namen|(?:^|\n)name:) {1,2}\Z",
+    re.I,
+)
+_ADDRESSED = re.compile(
+    r"(?:\b(?:hi|hello|hey|dear|hallo|moin|servus|liebe[r]?|morning|morgen|thanks|thank you|danke|sorry|i['’]?m|i am"
+    r"|this is|ich bin|hier ist|cc|attn|named)[,:]? )\Z",
+    re.I,
+)
+_SIGNED = re.compile(
+    r"(?:\b(?:regards|cheers|sincerely|best|thanks|thx|gr(?:ü|ue)(?:ß|ss)en?|gru(?:ß|ss)|lg|vg|mfg)[,!.]?\s{1,4}"
+    r"|(?:\n|[.!?] )[-–—~]{1,2} ?)\Z",
+    re.I,
+)
+_DONE_TO = re.compile(
+    r"\b(?:ask(?:ed)?|tell|told|ping|call(?:ed)?|contact|invited?|add(?:ed)?|remove[d]?|let|have|with|to|from|for|by|and"
+    r"|mit|von|für|an|bei|und|frag|laut) \Z",
+    re.I,
+)
+_DOES = re.compile(
+    r"['’]s\b| (?:said|says|told|tried|asked|thinks|wants|needs|left|has|had|is|was|did|does|can|cannot|could|gets|got"
+    r"|set|sent|ran|and i|from|who|[a-z]{3,12}ed|sagt|meint|hat|ist|kann)\b",
+    re.I,
+)
+_STARTS_CLAUSE = re.compile(
+    r"(?:^|[\n.!?,;:(] ?|\b(?:but|when|so|because|if|since|then|after|that|aber|weil) )\Z", re.I
+)
+_ENDS_PHRASE = re.compile(r" ?(?:$|[\n\r,.!?;:)])| (?:to|and|in|at|on|about|as|know|too|here|und|hier)\b")
+_PARTICLES = (
+    "von",
+    "van",
+    "der",
+    "den",
+    "ten",
+    "ter",
+    "de",
+    "del",
+    "di",
+    "da",
+    "dos",
+    "du",
+    "la",
+    "le",
+    "al",
+    "el",
+    "bin",
+)
+_MONTHS = ("april", "may", "june", "august", "jan", "mai")
+_FORM = re.compile(
+    r"(?:,? )(?:Inc|LLC|LLP|Ltd|Limited|PLC|plc|Corp|Corporation|(?i:gmbh)|AG|KG|UG|OHG|GbR|e\.V|B\.V|S\.A|Pty)\b"
+)
+_COMPANY = re.compile(
+    rf"(?<![\w-])(?:[A-ZÄÖÜ][\w'’-]{{0,40}}+(?: &| und)? ){{0,3}}[A-ZÄÖÜ][\w'’-]{{0,40}}+(?:{_FORM.pattern})"
+)
+
+
+def find_cued(text: str) -> Iterator[Span]:
+    yield from _companies(text)
+    words = list(lexicon.WORD.finditer(text))
+    for n, word in enumerate(words):
+        if _is_cued(word, fold(words[n - 1][0]) if n and _next_to(words[n - 1], word) else ""):
+            yield Span(*word.span(), "name")
+
+
+def continues_name(word: re.Match[str], german: bool, follows: bool) -> bool:
+    """Could this word, which stands next to a name, be a part of it?"""
+    folded, capital = fold(word[0]), word[0].istitle()
+    if not folded.isalpha() or folded in word_list("titles", "people") or in_code(word):
+        return False
+    if folded in lexicon.FUNCTIONAL:
+        return False
+    if not lexicon.is_plain(folded):
+        return capital or word[0].islower()
+    if not follows:
+        return lexicon.is_wordy_name(folded) and capital
+    if capital:
+        return lexicon.is_name(folded) or not (
+            lexicon.is_generic(folded) or (german and lexicon.is_listed(folded) and not _is_last(word))
+        )
+    return folded in word_list("derived/family_names") and not lexicon.is_generic(folded) and _is_last(word)
+
+
+def is_particle(typed: str) -> bool:
+    """Stands inside a name, as "van" or an initial does."""
+    return typed in _PARTICLES or (len(typed) == 1 and typed.isalpha() and typed != "I")
+
+
+def _is_last(word: re.Match[str]) -> bool:
+    return bool(_ENDS_PHRASE.match(word.string, word.end()) or _DOES.match(word.string, word.end()))
+
+
+def in_code(word: re.Match[str]) -> bool:
+    around = word.string[max(word.start() - 2, 0) : word.start()], word.string[word.end() : word.end() + 2]
+    return bool(re.search(r"(?:[_/\\$=<`]|\w\.|--|::)\Z", around[0]) or re.match(r"[_(/\\=`]|\.\w|::", around[1]))
+
+
+def _next_to(first: re.Match[str], second: re.Match[str]) -> bool:
+    gap = first.string[first.end() : second.start()]
+    return gap in (" ", ", ", " (") or (gap in (". ", " . ") and len(first[0]) <= 4 and fold(first[0]) != "frau")
+
+
+def _is_cued(word: re.Match[str], previous: str) -> bool:
+    folded, text = fold(word[0]), word.string
+    before = text[max(word.start() - 30, 0) : word.start()]
+    if not folded.isalpha() or len(folded) < 2 or in_code(word) or folded in word_list("titles", "people"):
+        return False
+    strange, wordy = not lexicon.is_plain(folded), lexicon.is_wordy_name(folded)
+    could_be = strange or wordy or (lexicon.is_name(folded) and folded not in lexicon.FUNCTIONAL)
+    ends = bool(_ENDS_PHRASE.match(text, word.end()))
+    if _INTRODUCED.search(before):
+        return could_be or word[0].istitle()
+    if previous in word_list("titles") and not re.search(r"\d ?ms\W{1,3}\Z|\bmiss \Z|\bMS \Z", before):
+        return (could_be or (word[0].istitle() and folded not in lexicon.FUNCTIONAL)) and not lexicon.is_technical(
+            folded
+        )
+    if not could_be or re.search(r"\b(?:the|an?) \Z", before, re.I) and not strange:
+        return False
+    if previous in word_list("people") or _ADDRESSED.search(before) or (_SIGNED.search(before) and ends):
+        modal = folded in ("will", "may") and not word[0].istitle()
+        return strange or (wordy and not modal) or (word[0].istitle() and not lexicon.is_generic(folded) and ends)
+    return _acts_like_a_person(word, before) if wordy else _is_plain_name(word, folded)
+
+
+def _is_plain_name(word: re.Match[str], folded: str) -> bool:
+    return len(folded) > 3 and lexicon.is_given_name(folded) and not word[0].isupper()
+
+
+def _acts_like_a_person(word: re.Match[str], before: str) -> bool:
+    """ "ask mark to" and "rose said", but not "to mark it" or "the bill is"."""
+    folded, text = fold(word[0]), word.string
+    if folded in _MONTHS or folded in ("will", "max", "page", "ruby", "summer", "autumn", "chip", "dot", "art", "bill"):
+        speaks = re.match(
+            r"['’]s\b| (?:said|says|told|tried|asked|sagt|meint|and i)\b", text[word.end() : word.end() + 8]
+        )
+        asked = re.search(r"\b(?:ask|asked|tell|told|ping|frag) \Z", before, re.I)
+        return bool(asked or (speaks and (_DONE_TO.search(before) or _STARTS_CLAUSE.search(before))))
+    acts = bool(_DOES.match(text, word.end()))
+    if _DONE_TO.search(before):
+        return acts or bool(_ENDS_PHRASE.match(text, word.end()) and not re.search(r"\b(?:to|and) \Z", before))
+    return acts and bool(_STARTS_CLAUSE.search(before))
+
+
+def _companies(text: str) -> Iterator[Span]:
+    for found in _COMPANY.finditer(text):
+        words = lexicon.WORD.finditer(text, *found.span())
+        first = next((word for word in words if fold(word[0]) not in lexicon.FUNCTIONAL), None)
+        if first and first.end() < found.end():
+            yield Span(first.start(), found.end(), "company")

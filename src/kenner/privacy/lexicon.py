@@ -1,0 +1,131 @@
+"""What kind of word is this? Frequency cannot tell (Kevin is frequent, webhook is not), so dictionaries do.
+
+Every function takes a folded word.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from kenner.privacy.lists import fold, word_list
+from kenner.text.language import FUNCTION_WORDS
+
+WORD = re.compile(r"[^\W_](?:[^\W_]|[\u0300-\u036f\xad\u200b-\u200d\u2060])*+")
+_HUMP = re.compile(r"[A-ZÄÖÜ]+(?![a-zäöüß])|[A-ZÄÖÜ]?[^\W\d_A-ZÄÖÜ]+|\d+")
+_ENDINGS = ("s", "es", "ed", "d", "ing", "ly", "able", "e", "en", "n", "em", "t", "et")
+_PREFIXES = ("re", "un", "de", "pre", "non", "mis", "sub", "auto", "multi", "over", "ge")
+_LONGEST_WORD = 48
+FUNCTIONAL = frozenset(map(fold, FUNCTION_WORDS))
+
+
+def humps(word: str) -> list[str]:
+    """The folded parts of an identifier as typed: `getHTTPCode_2` has get, http, code and 2."""
+    return [fold(part) for part in _HUMP.findall(word)]
+
+
+def is_plain(word: str) -> bool:
+    """A common word or a public term, in any inflection."""
+    return is_ordinary(word) or is_technical(word)
+
+
+def is_listed(word: str) -> bool:
+    """In a list as it stands, and not merely built from words that are."""
+    return word in _common() or word in word_list("technical", "generic")
+
+
+def is_ordinary(word: str) -> bool:
+    """A common word of English or German, or one made from such."""
+    if word in _common() or (len(word) == 1 and word.isascii() and word.isalpha()):
+        return True
+    if is_name(word) or word in word_list("uncommon") or len(word) > _LONGEST_WORD:
+        return False
+    return any(len(base) > 3 and base in _common() for base in _bases(word)) or _is_compound(word)
+
+
+def is_technical(word: str) -> bool:
+    terms = word_list("technical", "generic")
+    if word in terms:
+        return True
+    versioned = re.fullmatch(r"([a-z]{2,20})\d{1,3}", word)  # sha256, python3
+    if versioned:
+        return versioned[1] in word_list("technical")
+    return not is_name(word) and any(len(base) > 2 and base in terms for base in _bases(word))
+
+
+def is_generic(word: str) -> bool:
+    """Of the words from which settings, errors and menu items are made."""
+    return word in FUNCTIONAL or len(word) == 1 or (is_technical(word) and word not in word_list("borrowed"))
+
+
+def is_english(word: str) -> bool:
+    return word in word_list("derived/english")
+
+
+def is_everywhere(word: str) -> bool:
+    """Among the thousand or so most frequent English words, which are seldom chosen as a name."""
+    return word in word_list("derived/frequent")
+
+
+def is_name(word: str) -> bool:
+    """Borne by people, whether or not it is a common word too."""
+    return word in word_list("derived/given_names") or word in word_list("derived/family_names")
+
+
+def is_given_name(word: str) -> bool:
+    """A given name and nothing else."""
+    return word in word_list("derived/given_names") and not is_plain(word)
+
+
+def is_wordy_name(word: str) -> bool:
+    """Mark, Rose, Bill."""
+    return word in word_list("wordy_names")
+
+
+def is_german_noun(word: str) -> bool:
+    """Written with a capital wherever it stands."""
+    return word in word_list("derived/german_nouns") or (word not in _common() and _is_compound(word))
+
+
+@cache
+def _common() -> frozenset[str]:
+    listed = word_list("derived/english") | word_list("derived/german") | word_list("derived/german_nouns")
+    return (listed - word_list("uncommon")) | word_list("everyday") | FUNCTIONAL
+
+
+def _bases(word: str) -> Iterator[str]:
+    for rest in (word, *(word.removeprefix(prefix) for prefix in _PREFIXES if word.startswith(prefix))):
+        yield rest
+        yield from (rest.removesuffix(ending) for ending in _ENDINGS if rest.endswith(ending))
+        if rest.endswith("ing"):
+            yield rest.removesuffix("ing") + "e"
+
+
+def _is_compound(word: str, parts: int = 4) -> bool:
+    """Rechnungsadresse is one. Family names and places are built alike, so their typical endings rule a word out."""
+    if not 8 <= len(word) <= _LONGEST_WORD or parts < 2 or word.endswith(_name_endings()):
+        return False
+    return any(
+        _is_first_part(word[:cut]) and (_is_last_part(word[cut:]) or _is_compound(word[cut:], parts - 1))
+        for cut in range(3, len(word) - 3)
+    )
+
+
+def _is_first_part(part: str) -> bool:
+    if len(part) == 3:
+        return part in word_list("generic") or part in ("vor", "aus", "ein", "neu", "alt", "weg", "mit", "abo", "auf")
+    forms = (part, part.removesuffix("s"), part.removesuffix("n"), part + "en", part + "n")
+    return any(_is_part(form) for form in forms)
+
+
+def _is_last_part(part: str) -> bool:
+    return _is_part(part) or any(_is_part(part.removesuffix(ending)) for ending in ("s", "n", "en", "e"))
+
+
+def _is_part(part: str) -> bool:
+    german = part in word_list("derived/german_nouns") or part in word_list("derived/german")
+    return len(part) > 3 and ((german and part in _common()) or part in word_list("generic"))
+
+
+@cache
+def _name_endings() -> tuple[str, ...]:
+    return tuple(ending + case for ending in word_list("name_endings") for case in ("", "s"))

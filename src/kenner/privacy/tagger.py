@@ -1,0 +1,133 @@
+"""Names of people, companies and places, as the tagger sees them and the dictionaries allow."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from kenner.encoders.floats import Floats
+from kenner.encoders.local import Encoders
+from kenner.privacy import lexicon
+from kenner.privacy.cues import in_code
+from kenner.privacy.lists import fold, word_list
+from kenner.privacy.spans import Kind, Span
+from kenner.text.language import detect
+
+_TOKEN = re.compile(rf"{lexicon.WORD.pattern}|[^\w\s]")
+_ARTICLE = re.compile(
+    r"\b(?:d(?:er|ie|as|en|em|es)|[mdsk]?ein\w{0,2}|ihr\w{0,2}|unser\w{0,2}|[iav]m|zu[mr]|[a-zäöüß]{3,20}e[nmrs]) \Z",
+    re.I,
+)
+_Sentence = list[re.Match[str]]
+
+
+def find_tagged(texts: Sequence[str], encoders: Encoders, about: set[str] | None = None) -> list[list[Span]]:
+    """The tagger is slow, so it reads a sentence only once, and only if it could hold a name.
+
+    With `about`, only those folded words matter, and none of them gets the benefit of the doubt.
+    """
+    german = [detect(text) == "de" for text in texts]
+    chosen = [
+        (n, sentence, tuple(_recased(token[0]) for token in sentence))
+        for n, text in enumerate(texts)
+        for sentence in _sentences(text)
+        if any(_is_candidate(token, german[n]) and (about is None or fold(token[0]) in about) for token in sentence)
+    ]
+    distinct = list(dict.fromkeys(words for _, _, words in chosen))
+    tags = dict(zip(distinct, encoders.tag(distinct), strict=True)) if distinct else {}
+    found: list[list[Span]] = [[] for _ in texts]
+    for n, sentence, words in chosen:
+        found[n] += _spans(sentence, tags[words], german[n], wary=about is not None)
+    return found
+
+
+def starts_sentence(word: re.Match[str]) -> bool:
+    before = word.string[max(word.start() - 8, 0) : word.start()].rstrip(" \t\"'„“*([-•")
+    return not before or before[-1] in ".!?:\n>"
+
+
+def has_german_capital(word: str, german: bool) -> bool:
+    """A subject line is too short to tell its language, so the word itself may have to."""
+    return lexicon.is_german_noun(word) and (german or not lexicon.is_english(word))
+
+
+def _sentences(text: str) -> Iterator[_Sentence]:
+    """Short ones are joined to the next: the tagger needs some context."""
+    sentence: _Sentence = []
+    for token in _TOKEN.finditer(text):
+        sentence.append(token)
+        following = text[token.end() : token.end() + 1]
+        if len(sentence) >= 8 and (
+            following in "\r\n" or (token[0] in ".!?" and following == " " and len(sentence[-2][0]) > 2)
+        ):
+            yield sentence
+            sentence = []
+    yield sentence
+
+
+def _recased(word: str) -> str:
+    """The tagger learned from newspapers, and sees no name that lacks its capital."""
+    folded = fold(word)
+    if word.isalpha() and (word.islower() or word.isupper()) and len(word) > 2 and not lexicon.is_plain(folded):
+        return word.capitalize()
+    return word
+
+
+def _is_candidate(token: re.Match[str], german: bool) -> bool:
+    word = fold(token[0])
+    if not word.isalpha() or len(word) < 2 or in_code(token):
+        return False
+    if not lexicon.is_plain(word):
+        return True
+    if not token[0][0].isupper():
+        return False
+    if lexicon.is_wordy_name(word) or not lexicon.is_listed(word):
+        return lexicon.is_wordy_name(word) or not lexicon.is_technical(word)
+    if word in lexicon.FUNCTIONAL or lexicon.is_technical(word):
+        return False
+    return lexicon.is_name(word) or not (starts_sentence(token) or has_german_capital(word, german))
+
+
+def _spans(sentence: _Sentence, tags: dict[str, Floats], german: bool, wary: bool) -> Iterator[Span]:
+    for n, token in enumerate(sentence):
+        if not _is_candidate(token, german):
+            continue
+        person, company, place = (float(tags[label][n]) for label in ("PER", "ORG", "LOC"))
+        if person < 0.95 and not wary and _is_product(sentence, n):
+            continue
+        if person >= _needed(token, german):
+            yield Span(*token.span(), "name")
+        elif company + place >= 0.5 and _can_be_company(token[0]):
+            yield Span(*token.span(), "company" if company > place else "place")
+
+
+def _needed(token: re.Match[str], german: bool) -> float:
+    """The less a word looks like a name, the surer the tagger must be. It knows little German, so less is asked there."""
+    word = fold(token[0])
+    named = lexicon.is_name(word) or (not lexicon.is_plain(word) and lexicon.is_name(word.removesuffix("s")))
+    if word in word_list("titles"):
+        return 1.0
+    if lexicon.is_plain(word):
+        bare = german and not _ARTICLE.search(token.string[max(token.start() - 30, 0) : token.start()])
+        if not named:
+            return 0.6 if lexicon.is_listed(word) or not bare else 0.3
+        return 0.5 if starts_sentence(token) and word in word_list("derived/german") else 0.03 if bare else 0.15
+    if not token[0][0].isupper() or token[0].isupper():
+        return 0.05 if named else 0.7
+    if named or not token[0].isascii():
+        return 0.0 if german else 0.01
+    return 0.01 if german else 0.05 if token[0].istitle() else 0.7
+
+
+def _can_be_company(typed: str) -> bool:
+    word = fold(typed)
+    return not lexicon.is_plain(word) and (typed.istitle() or lexicon.is_name(word))
+
+
+def _is_product(sentence: _Sentence, n: int) -> bool:
+    """A word that nobody is called, amid technical terms: "the Foobar plugin"."""
+    if lexicon.is_name(fold(sentence[n][0])):
+        return False
+    words = [fold(token[0]) for token in sentence[max(n - 12, 0) : n + 12] if len(token[0]) > 2]
+    words = [word for word in words if word not in lexicon.FUNCTIONAL]
+    technical = sum(map(lexicon.is_technical, words))
+    jargon = any(lexicon.is_technical(word) and not lexicon.is_ordinary(word) for word in words)
+    return technical >= (0.25 if jargon else 0.5) * len(words) > 0
