@@ -189,6 +189,52 @@ def upgrade() -> None:
     )
     op.create_index("ix_messages_customer_id", "messages", ["customer_id"], unique=False)
     op.create_table(
+        "solutions",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("draft_of", sa.Text(), nullable=True),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("vetted", sa.Boolean(), nullable=False),
+        sa.Column("language", sa.Text(), nullable=False),
+        sa.Column("evidence", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("url", sa.Text(), nullable=True),
+        sa.Column("problem", sa.Text(), nullable=False),
+        sa.Column("solution", sa.Text(), nullable=False),
+        sa.Column("wordings", sa.JSON(), nullable=False),
+        sa.Column("doubtful", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["draft_of"], ["tickets.id"], name="fk_solutions_draft_of", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name="pk_solutions"),
+    )
+    op.create_index("ix_solutions_draft_of", "solutions", ["draft_of"], unique=False)
+    op.create_index("ix_solutions_status_created_at_id", "solutions", ["status", "created_at", "id"], unique=False)
+    op.create_index(
+        "ix_solutions_status_vetted_evidence_updated_at",
+        "solutions",
+        ["status", "vetted", "evidence", "updated_at"],
+        unique=False,
+    )
+    op.create_table(
+        "word_sightings",
+        sa.Column("word", sa.Text(), nullable=False),
+        sa.Column("company", sa.Text(), nullable=False),
+        sa.Column("ticket_id", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["ticket_id"], ["tickets.id"], name="fk_word_sightings_ticket_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("word", "company", name="pk_word_sightings"),
+    )
+    op.create_index("ix_word_sightings_ticket_id", "word_sightings", ["ticket_id"], unique=False)
+    op.create_table(
+        "article_words",
+        sa.Column("word", sa.Text(), nullable=False),
+        sa.Column("solution_id", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["solution_id"], ["solutions.id"], name="fk_article_words_solution_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("word", "solution_id", name="pk_article_words"),
+    )
+    op.create_index("ix_article_words_solution_id", "article_words", ["solution_id"], unique=False)
+    op.create_table(
         "decisions",
         sa.Column("id", Serial, nullable=False),
         sa.Column("bank_id", Serial, nullable=False),
@@ -274,3 +320,53 @@ def upgrade() -> None:
     op.create_index("ix_requests_created_at", "requests", ["created_at"], unique=False)
     op.create_index("ix_requests_message_id", "requests", ["message_id"], unique=False)
     op.create_index("ix_requests_ticket_id", "requests", ["ticket_id"], unique=False)
+    op.create_table(
+        "solution_decisions",
+        sa.Column("id", Serial, nullable=False),
+        sa.Column("solution_id", sa.Text(), nullable=True),
+        sa.Column("ticket_id", sa.Text(), nullable=True),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("actor", sa.Text(), nullable=True),
+        sa.Column("undone", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("details", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["solution_id"], ["solutions.id"], name="fk_solution_decisions_solution_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["ticket_id"], ["tickets.id"], name="fk_solution_decisions_ticket_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_solution_decisions"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_solution_decisions_solution_id", "solution_decisions", ["solution_id"], unique=False)
+    op.create_index("ix_solution_decisions_ticket_id", "solution_decisions", ["ticket_id"], unique=False)
+    op.create_table(
+        "solution_tickets",
+        sa.Column("solution_id", sa.Text(), nullable=False),
+        sa.Column("ticket_id", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["solution_id"], ["solutions.id"], name="fk_solution_tickets_solution_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["ticket_id"], ["tickets.id"], name="fk_solution_tickets_ticket_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("solution_id", "ticket_id", name="pk_solution_tickets"),
+    )
+    op.create_index("ix_solution_tickets_ticket_id", "solution_tickets", ["ticket_id"], unique=False)
+    op.create_table(
+        "solution_votes",
+        sa.Column("solution_id", sa.Text(), nullable=False),
+        sa.Column("customer_id", sa.Text(), nullable=False),
+        sa.Column("outcome", sa.Text(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["customer_id"], ["customers.id"], name="fk_solution_votes_customer_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["solution_id"], ["solutions.id"], name="fk_solution_votes_solution_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("solution_id", "customer_id", name="pk_solution_votes"),
+    )
+    op.create_index("ix_solution_votes_customer_id", "solution_votes", ["customer_id"], unique=False)

@@ -1,0 +1,57 @@
+"""From a resolved ticket to a lesson that has been through the gate."""
+
+from dataclasses import dataclass
+
+from kenner.desk import customers, tickets
+from kenner.llm.analyst import Analyst
+from kenner.memory.store import Memory
+from kenner.privacy.gate import Origin, gate
+from kenner.privacy.spans import PLACEHOLDER
+from kenner.solutions.dialogue import Dialogue, Role
+from kenner.solutions.entries import Lesson, Nothing
+from kenner.solutions.selection import select
+from kenner.solutions.vocabulary import Sighting, Vocabulary
+from kenner.text.terms import terms
+
+_ROLES: dict[str, Role] = {"customer": "customer", "staff": "staff"}
+
+
+@dataclass(frozen=True)
+class Distilled:
+    result: Lesson | Nothing
+    sighting: Sighting | None
+
+
+class Distiller:
+    def __init__(self, memory: Memory, analyst: Analyst | None, vocabulary: Vocabulary) -> None:
+        self._memory, self._analyst, self._vocabulary = memory, analyst, vocabulary
+
+    def distil(self, ticket_id: str, problem: str | None, solution: str | None) -> Distilled:
+        """Slow, and changes nothing. Raises `NotFound` for a ticket that is gone."""
+        with self._memory.db.read() as conn:
+            ticket = tickets.get(conn, ticket_id)
+            customer = customers.get(conn, ticket.customer_id)
+            known = customers.known_values(conn, customer.id)
+            messages = tickets.transcript(conn, ticket)
+        turns = [(_ROLES[message.role], message.text) for message in messages if message.role in _ROLES]
+        dialogue = Dialogue(ticket.subject, turns, problem, solution)
+        typed = [ticket.subject, *dialogue.texts("customer")]
+        origin = Origin(known, typed, [*dialogue.texts("staff"), *filter(None, [problem, solution])])
+        found = self._lesson(dialogue)
+        result = self._gated(found, origin) if isinstance(found, Lesson) else found
+        return Distilled(result, self._vocabulary.sighting(customer, typed))
+
+    def _lesson(self, dialogue: Dialogue) -> Lesson | Nothing:
+        return select(dialogue, self._memory.encoders)
+
+    def _gated(self, lesson: Lesson, origin: Origin) -> Lesson | Nothing:
+        public, encoders = self._vocabulary.public, self._memory.encoders
+        gated = gate(lesson.problem, lesson.solution, lesson.wordings, origin, public, encoders)
+        problems = [text for text in dict.fromkeys([gated.problem, *gated.wordings]) if _says_something(text)]
+        if not problems or not _says_something(gated.solution):
+            return Nothing("too little is left once the customer's details are removed")
+        return Lesson(problems[0], gated.solution, problems[1:], gated.doubtful)
+
+
+def _says_something(text: str) -> bool:
+    return len(terms(PLACEHOLDER.sub(" ", text))) > len(PLACEHOLDER.findall(text))

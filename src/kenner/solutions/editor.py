@@ -1,0 +1,147 @@
+"""The shared solutions as staff keep them: writing, reviewing, retiring, and undoing what the curator decided."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TypedDict, Unpack
+
+from sqlalchemy import Connection
+
+from kenner.db.paging import Page, Paging
+from kenner.errors import Conflict
+from kenner.memory.store import Memory
+from kenner.privacy.secrets import mask_secrets
+from kenner.solutions import decisions, index, outcomes, repeats, shelf
+from kenner.solutions.decisions import Action, Cause, Record, Tally
+from kenner.solutions.entries import Lesson, Solution, Status
+from kenner.solutions.outcomes import Outcomes
+from kenner.solutions.shelf import Shelf
+
+
+@dataclass(frozen=True)
+class Listing(Solution):
+    """A solution with what only staff may see. `ticket_refs` are the imported ids of `ticket_ids`, where they have one."""
+
+    outcomes: Outcomes
+    ticket_ids: Sequence[str]
+    ticket_refs: Sequence[str]
+
+
+class Changes(TypedDict, total=False):
+    problem: str
+    solution: str
+    url: str | None
+
+
+class Editor:
+    def __init__(self, memory: Memory) -> None:
+        self._memory, self._db = memory, memory.db
+
+    def page(self, paging: Paging, status: Status = "published") -> Page[Listing]:
+        with self._db.read() as conn:
+            found = shelf.page(conn, paging, status)
+            return Page(_listed(conn, found.items), found.next)
+
+    def get(self, solution_id: str) -> Listing:
+        with self._db.read() as conn:
+            return _listed(conn, [shelf.get(conn, solution_id)])[0]
+
+    def listed(self, solutions: Sequence[Solution]) -> list[Listing]:
+        with self._db.read() as conn:
+            return _listed(conn, solutions)
+
+    def write(self, problem: str, solution: str, url: str | None = None, actor: str | None = None) -> Listing:
+        """Publishes it as written, but for secrets. Its words count as public from now on."""
+        lesson = Lesson(mask_secrets(problem), mask_secrets(solution))
+        vectors = index.embed(self._memory, lesson)
+        with self._shelf(actor) as stored:
+            draft = stored.draft(lesson, "staff", vetted=True, url=url)
+            return _listed(stored.conn, [stored.publish(draft, vectors, "staff wrote it")])[0]
+
+    def edit(self, solution_id: str, actor: str | None = None, **changes: Unpack[Changes]) -> Listing:
+        """Its status stays as it is."""
+        before = self.get(solution_id)
+        problem = mask_secrets(changes.get("problem", before.problem))
+        fix = mask_secrets(changes.get("solution", before.solution))
+        # The wordings were cut from the same sentences, so they would keep what staff take out of the problem.
+        wordings = before.wordings if problem == before.problem else ()
+        lesson = Lesson(problem, fix, wordings, [word for word in before.doubtful if word in f"{problem}\n{fix}"])
+        vectors = index.embed(self._memory, lesson) if before.status == "published" else {}
+        with self._shelf(actor) as stored:
+            edited = stored.edit(_unchanged(stored, before), lesson, changes.get("url", before.url), vectors)
+            return _listed(stored.conn, [edited])[0]
+
+    def approve(self, solution_id: str, actor: str | None = None) -> Listing:
+        """Publishes a held or retired solution. A draft that repeats a published one is merged into it instead."""
+        if (before := self.get(solution_id)).status == "published":
+            return before
+        vectors = index.embed(self._memory, before.lesson)
+        with self._shelf(actor) as stored:
+            current = _unchanged(stored, before)
+            if not before.vetted and len(before.ticket_ids) == before.evidence == 1:
+                if known := repeats.original(stored.bank, before.lesson, vectors):
+                    stored.discard(current)
+                    merging = Shelf(stored.bank, Cause(before.ticket_ids[0], actor))
+                    return _listed(stored.conn, [merging.merge(known, before.lesson, [before.problem], vectors)])[0]
+            outcomes.forgive(stored.conn, solution_id)
+            return _listed(stored.conn, [stored.publish(current, vectors, "staff approved it", vetted=True)])[0]
+
+    def retire(self, solution_id: str, actor: str | None = None) -> Listing:
+        with self._shelf(actor) as stored:
+            if (solution := shelf.get(stored.conn, solution_id)).status != "retired":
+                solution = stored.retire(solution, "staff retired it")
+            return _listed(stored.conn, [solution])[0]
+
+    def decisions(
+        self, paging: Paging, action: Action | None = None, solution_id: str | None = None, ticket_id: str | None = None
+    ) -> Page[Record]:
+        with self._db.read() as conn:
+            return decisions.page(conn, paging, action=action, solution_id=solution_id, ticket_id=ticket_id)
+
+    def tally(self, since: datetime) -> list[Tally]:
+        """What came of the tickets learned since then, and why: the summary of an import."""
+        with self._db.read() as conn:
+            return decisions.tally(conn, since)
+
+    def undo(self, decision_id: int, actor: str | None = None) -> Listing:
+        """Undoes a publication, a retirement or a merge. What comes of it waits for review: an undo shares nothing."""
+        with self._shelf(actor) as stored:
+            past, details = decisions.take_back(stored.conn, decision_id)
+            if past.solution_id is None or past.action not in ("publish", "retire", "merge"):
+                raise Conflict("Only a publication, a retirement or a merge can be undone.")
+            solution = shelf.get(stored.conn, past.solution_id)
+            if past.action == "merge":
+                stored = Shelf(stored.bank, Cause(past.ticket_id, actor))
+                stored.unlink(solution, details["added"])
+                solution = stored.draft(Lesson(**details["lesson"]), "ticket", vetted=True)
+            elif solution.status != ("published" if past.action == "publish" else "retired"):
+                raise Conflict("This solution has changed since. Undo the later decision instead.")
+            return _listed(stored.conn, [stored.hold(solution, "staff undid a decision")])[0]
+
+    @contextmanager
+    def _shelf(self, actor: str | None) -> Iterator[Shelf]:
+        with self._db.write() as conn:
+            yield Shelf(self._memory.bank(conn, "solutions"), Cause(actor=actor))
+
+
+def _unchanged(stored: Shelf, before: Solution) -> Solution:
+    """It was embedded outside the transaction, so someone else may have been quicker."""
+    current = shelf.get(stored.conn, before.id)
+    if (current.lesson, current.status) != (before.lesson, before.status):
+        raise Conflict("This solution was changed in the meantime. Look at it again.")
+    return current
+
+
+def _listed(conn: Connection, solutions: Sequence[Solution]) -> list[Listing]:
+    ids = [solution.id for solution in solutions]
+    fared, sources = outcomes.of(conn, ids), shelf.sources(conn, ids)
+    return [
+        Listing(
+            **vars(one),
+            outcomes=fared[one.id],
+            ticket_ids=[ticket_id for ticket_id, _ in sources[one.id]],
+            ticket_refs=[ref for _, ref in sources[one.id]],
+        )
+        for one in solutions
+    ]

@@ -1,0 +1,21 @@
+"""The parts of a text that mean something only when spelled exactly: settings, flags, paths, codes and numbers."""
+
+import re
+
+from kenner.privacy.spans import PLACEHOLDER
+
+_TOKEN = re.compile(r"(?:(?<![\w-])--?)?\w++(?:[./:@-]++\w++)*+")
+_EXACT = re.compile(r"\A-|[_./:@\d]|[a-z][A-Z]|\A[A-Z]{6,}\Z")
+_ABBREVIATIONS = frozenset(["e.g", "i.e", "z.b", "d.h", "u.a", "and/or", "und/oder"])
+_MEASURE = re.compile(r"(\d++)[a-z]{1,4}")
+
+
+def literals(text: str) -> set[str]:
+    """Casefolded. "10mb" and "10 MB" are both the number 10."""
+    tokens = {token.casefold() for token in _TOKEN.findall(PLACEHOLDER.sub(" ", text)) if _EXACT.search(token)}
+    return {measure[1] if (measure := _MEASURE.fullmatch(token)) else token for token in tokens - _ABBREVIATIONS}
+
+
+def names(text: str) -> set[str]:
+    """The literals that name something, as `ERR_SSL_PROTOCOL` and `--force` do and a bare number does not."""
+    return {literal for literal in literals(text) if len(literal) > 3 and any(map(str.isalpha, literal))}

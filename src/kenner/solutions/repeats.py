@@ -1,0 +1,54 @@
+"""Tells a repeat of a published solution from a near neighbour with another fix."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from kenner.encoders.floats import Floats
+from kenner.memory.bank import Bank
+from kenner.solutions import index, shelf
+from kenner.solutions.entries import Lesson, Solution
+from kenner.solutions.index import Vectors, Wording
+from kenner.solutions.literals import literals
+from kenner.text.language import detect
+
+_NEAREST, _CANDIDATES = 20, 4
+_SAME_PROBLEM, _SAME_FIX, _SAME_FIX_BY_LITERALS = 0.55, 0.80, 0.5
+_NEGATION = re.compile(
+    r"\b(?:not|no|never|cannot|off|disable|untick|uncheck|remove|lower|reduce|decrease|nicht|keine?n?|deaktivieren?"
+    r"|ausschalten|entfernen?|senken?|verringern?)\b|n['’]t\b",
+    re.I,
+)
+
+
+def original(bank: Bank, lesson: Lesson, vectors: Vectors) -> Solution | None:
+    """The published solution that says the same as `lesson`, if there is one."""
+    near = [*bank.nearest(vectors[lesson.solution], _NEAREST // 4), *bank.nearest(vectors[lesson.problem], _NEAREST)]
+    candidates = index.around(bank, near, 2 * _CANDIDATES)
+    known = shelf.by_id(bank.conn, candidates)
+    likeness = {ref: _likeness(lesson, vectors, known[ref], candidates[ref]) for ref in known}
+    best = max(likeness, key=likeness.__getitem__, default=None)
+    return known[best] if best and likeness[best] else None
+
+
+def _likeness(lesson: Lesson, vectors: Vectors, known: Solution, wordings: Sequence[Wording]) -> float:
+    """Zero unless both the problem and the fix agree."""
+    english = known.language == detect(lesson.solution) == "en"
+    asked = [vectors[text] for text in (lesson.problem, *lesson.wordings)]
+    problem = max(_cosine(new, old.vector, english) for new in asked for old in wordings if old.part == "problem")
+    fix = max(_cosine(vectors[lesson.solution], old.vector, english) for old in wordings if old.part == "fix")
+    return problem + fix if problem >= _SAME_PROBLEM and same_fix(lesson.solution, known.solution, fix) else 0.0
+
+
+def same_fix(one: str, other: str, cosine: float) -> bool:
+    """Vectors barely see a setting's name, a number or a "not", and a fix turns on just those."""
+    ours, theirs = literals(one), literals(other)
+    if (ours - theirs and theirs - ours) or bool(_NEGATION.search(one)) != bool(_NEGATION.search(other)):
+        return False
+    named = any(not literal.isdigit() for literal in ours & theirs)
+    return cosine >= (_SAME_FIX_BY_LITERALS if named else _SAME_FIX)
+
+
+def _cosine(one: Floats, other: Floats, english: bool) -> float:
+    return float(one @ other) if english else 2 * float(np.split(one, 2)[0] @ np.split(other, 2)[0])
