@@ -1,12 +1,15 @@
 import os
+from contextlib import ExitStack
 
 import hypothesis
 import pytest
+from starlette.testclient import TestClient
 
 from kenner.db.opening import open_database
 from kenner.encoders.local import open_encoders
 from kenner.memory.store import Memory
 from kenner.settings import load_settings
+from tests.callers import Caller
 
 hypothesis.settings.register_profile(
     "seeded",
@@ -51,3 +54,45 @@ def db(settings):
 @pytest.fixture
 def memory(db, encoders):
     return Memory(db, encoders)
+
+
+@pytest.fixture
+def make_app(settings):
+    """Builds a Kenner on this test's store. Two of them are two processes, or one before and after a restart."""
+    from kenner import Kenner
+
+    apps = []
+
+    def make(**options):
+        apps.append(Kenner("Acme", **settings.model_dump(exclude_unset=True) | options))
+        return apps[-1]
+
+    yield make
+    for app in apps:
+        app._stop()
+
+
+@pytest.fixture
+def app(make_app):
+    return make_app()
+
+
+@pytest.fixture
+def caller(app):
+    """`caller("ada")` or `caller("sam", role="staff")` calls the routes of `app`, or of `on=another_app`."""
+    from kenner import User
+
+    with ExitStack() as stack:
+        clients = {}
+
+        def make(sub, on=app, **claims):
+            if on not in clients:
+                clients[on] = stack.enter_context(TestClient(on.asgi))
+            return Caller(clients[on], on.token(User(sub, **claims)))
+
+        yield make
+
+
+@pytest.fixture
+def staff(caller):
+    return caller("sam", role="staff", name="Sam")

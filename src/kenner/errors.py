@@ -1,5 +1,9 @@
 """What can go wrong, named for the situation. `api/problems.py` maps each family to an HTTP status."""
 
+from collections.abc import Iterable, Mapping
+from itertools import islice
+from typing import Any
+
 
 class KennerError(Exception):
     """An error whose message is written for the person who sees it."""
@@ -59,3 +63,13 @@ class StorageUnavailable(Unavailable):
 
 class ModelFailed(Unavailable):
     """The language model gave no usable answer. The message never holds a prompt or an answer."""
+
+
+class ToolError(KennerError):
+    """Raise it from a tool that has changed nothing, with a message that the customer may read."""
+
+
+def describe(faults: Iterable[Mapping[str, Any]]) -> str:
+    """pydantic's validation errors in one line: where and why, without the input."""
+    lines = [f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}".removeprefix(": ") for fault in islice(faults, 5)]
+    return "; ".join(lines)

@@ -2,6 +2,8 @@
 
 import typer
 
+from kenner.cli import serve, tickets
+from kenner.cli.chat import chat
 from kenner.cli.scrub import scrub
 
 app = typer.Typer(
@@ -19,4 +21,9 @@ def _kenner() -> None:
     """A self-hosted support agent that remembers."""
 
 
+app.command()(serve.serve)
+app.command()(chat)
+app.command()(serve.token)
+app.command()(serve.models)
+app.add_typer(tickets.commands, name="tickets")
 app.command()(scrub)

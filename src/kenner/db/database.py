@@ -41,6 +41,10 @@ class Database(ABC):
         """A hash under this install's own key: it recognises a value again without holding it."""
         return hmac.new(self._hash_key, json.dumps(parts).encode(), hashlib.sha256).hexdigest()[:32]
 
+    def ping(self) -> None:
+        with self.read() as conn:
+            conn.execute(select(properties.c.name).limit(1))
+
     def close(self) -> None:
         self.engine.dispose()
 

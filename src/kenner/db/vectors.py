@@ -66,7 +66,7 @@ class VectorIndex:
 
     def _copy(self, bank_id: int, width: int) -> _Copy:
         with self._lock:
-            copy = self._copies[bank_id] = self._copies.pop(bank_id, None) or _Copy(width)
+            copy = self._copies[bank_id] = self._copies.pop(bank_id) if bank_id in self._copies else _Copy(width)
             if len(self._copies) > _CACHED_BANKS:
                 del self._copies[next(iter(self._copies))]
             return copy

@@ -58,9 +58,13 @@ def ensure(
 
 
 def change(conn: Connection, customer_id: str, **values: Any) -> Customer:
-    if row := conn.execute(update(customers).filter_by(id=customer_id).values(values).returning(customers)).first():
+    if row := conn.execute(update(customers).filter_by(id=customer_id).values(values).returning(*customers.c)).first():
         return Customer(*row)
     raise NotFound("There is no such customer.")
+
+
+def lock(conn: Connection, customer_id: str) -> None:
+    conn.execute(select(customers.c.id).filter_by(id=customer_id).with_for_update(key_share=True))
 
 
 def identities_of(conn: Connection, customer_id: str) -> list[tuple[str, str]]:

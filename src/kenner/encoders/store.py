@@ -8,8 +8,14 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from kenner.encoders.catalog import Checkpoint
+from kenner.encoders.catalog import ALL, Checkpoint
 from kenner.errors import EncoderUnavailable
+
+
+def fetch_all(models_dir: Path) -> None:
+    """Ahead of serving, so that no customer waits for a download. Nothing is loaded."""
+    for checkpoint in ALL:
+        fetch(checkpoint, models_dir)
 
 
 def fetch(checkpoint: Checkpoint, models_dir: Path) -> Path:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from pydantic import BaseModel
 
 from kenner.errors import ModelFailed
+from kenner.settings import Settings
 
 if TYPE_CHECKING:
     from pydantic_ai.models import Model
@@ -60,3 +61,16 @@ class Analyst:
             with self._lock:
                 self.input_tokens += usage.input_tokens
                 self.output_tokens += usage.output_tokens
+
+
+def open_analyst(settings: Settings) -> Analyst | None:
+    """None in built-in mode."""
+    if (name := settings.model) is None:
+        return None
+
+    def build() -> "Model":
+        from kenner.llm.providers import build_model
+
+        return build_model(name, settings.model_base_url)
+
+    return Analyst(build, settings.model_timeout)

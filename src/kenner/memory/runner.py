@@ -44,7 +44,7 @@ class ThreadRunner:
         """Waits briefly for the batch in hand. One that is cut off is done again at the next start."""
         self._stopping.set()
         self._wanted.set()
-        for thread in self._threads:
+        for thread in filter(threading.Thread.is_alive, self._threads):
             thread.join(timeout=10)
 
     def _curate(self) -> None:
@@ -63,10 +63,11 @@ class ThreadRunner:
 
     def _do_chores(self) -> None:
         due = dict.fromkeys(self._chores, 0.0)
-        while not self._stopping.wait(1):
+        while not self._stopping.is_set():
             for chore in [chore for chore, when in due.items() if when <= time.monotonic()]:
                 due[chore] = time.monotonic() + chore.seconds
                 try:
                     chore.run()
                 except Exception as error:
                     log_failure(logger, f"The chore '{chore.name}' failed", error)
+            self._stopping.wait(1)

@@ -28,7 +28,10 @@ Prose = Annotated[
 ]
 
 
-def _bounded(value: Any) -> Any:
+def json_object(value: Any) -> dict[str, Any]:
+    """`value` made storable, or a ValueError if it is no JSON object of a modest size."""
+    if not isinstance(value, dict):
+        raise ValueError("must be a JSON object")
     level, depth = [value], 0
     while level := [
         item
@@ -40,7 +43,7 @@ def _bounded(value: Any) -> Any:
             raise ValueError(f"nested more than {_DEPTH} levels deep")
     if len(json.dumps(value, allow_nan=False, default=str)) > _OBJECT_CHARS:
         raise ValueError(f"longer than {_OBJECT_CHARS} characters as JSON")
-    return storable(value)
+    return dict(storable(value))
 
 
-JsonObject = Annotated[dict[str, JsonValue], BeforeValidator(_bounded)]
+JsonObject = Annotated[dict[str, JsonValue], BeforeValidator(json_object)]

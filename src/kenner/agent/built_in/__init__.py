@@ -1,0 +1,1 @@
+"""Built-in mode: answers by meaning, on the local encoders alone. It never invents text."""

@@ -1,0 +1,121 @@
+"""Takes a customer's message in. It is committed before anything that can fail is tried, so none is ever lost."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from sqlalchemy import Connection
+
+from kenner.agent.limits import Limits
+from kenner.agent.replies import ChatRequest, Reply
+from kenner.agent.retries import Attempt
+from kenner.agent.turn import Turn
+from kenner.desk import customers, tickets
+from kenner.desk.conversations import Conversations
+from kenner.desk.customers import Customer
+from kenner.desk.tickets import Message, Ticket
+from kenner.memory.store import Memory
+from kenner.privacy.secrets import mask_secrets
+from kenner.text.language import Language, detect
+from kenner.text.tokens import shorten
+from kenner.user import User
+
+_MESSAGES_READ = 200
+_SUBJECT_TOKENS = 20
+
+
+@dataclass(frozen=True)
+class Admitted:
+    turn: Turn
+    attempt: Attempt | None
+
+
+class Intake:
+    def __init__(
+        self, memory: Memory, conversations: Conversations, limits: Limits, patience: timedelta, uses_tokens: bool
+    ) -> None:
+        self._memory, self._db, self._conversations, self._limits = memory, memory.db, conversations, limits
+        self._patience, self._uses_tokens = patience, uses_tokens
+
+    def admit(self, user: User, request: ChatRequest, key: str | None) -> Admitted | Reply:
+        """A Reply is the one that an earlier request with this key got. Raises `StillRunning` while that is open."""
+        masked = mask_secrets(request.message)
+        with self._db.write() as conn:
+            customer = self._customer(conn, user)
+            attempt = self._attempt(conn, customer, request, key) if key else None
+            earlier = attempt.earlier(conn) if attempt else None
+            if isinstance(earlier, Reply):
+                return earlier
+            if earlier:
+                message = tickets.message(conn, earlier, customer.id)
+                return Admitted(_turn(conn, user, customer, message, masked, request), attempt)
+            message = self._store(conn, user, customer, request, masked)
+            turn = _turn(conn, user, customer, message, masked, request)
+            if request.action is None:
+                self._conversations.observe(
+                    conn, customer, "message", masked, ticket_id=message.ticket_id, details=_habits(turn)
+                )
+            if attempt:
+                attempt.begin(conn, message.id)
+        return Admitted(turn, attempt)
+
+    def overhear(self, user: User, text: str) -> Customer:
+        """Learns from a message that the host app answers itself. No ticket is opened."""
+        with self._db.write() as conn:
+            customer = self._customer(conn, user)
+            self._limits.take(conn, user, self._limits.requests)
+            self._conversations.observe(conn, customer, "message", text, details={"language": detect(text)})
+        return customer
+
+    def _customer(self, conn: Connection, user: User) -> Customer:
+        return customers.ensure(conn, self._memory, user.id, name=user.name, email=user.email, company=user.company)
+
+    def _attempt(self, conn: Connection, customer: Customer, request: ChatRequest, key: str) -> Attempt:
+        customers.lock(conn, customer.id)  # two requests with one key take turns
+        return Attempt(customer.id, self._db.digest(key), self._db.digest(request.model_dump_json()), self._patience)
+
+    def _store(self, conn: Connection, user: User, customer: Customer, request: ChatRequest, masked: str) -> Message:
+        self._limits.take(conn, user, self._limits.requests)
+        if request.ticket_id is None:
+            ticket = tickets.create(conn, customer.id, shorten(" ".join(masked.split()), _SUBJECT_TOKENS))
+        else:
+            ticket = tickets.get(conn, request.ticket_id, customer.id, lock=True)
+        if self._uses_tokens and not ticket.with_staff:
+            self._limits.take(conn, user, self._limits.tokens, amount=0)
+        return self._conversations.customer_writes(conn, ticket, request.message)
+
+
+def _turn(
+    conn: Connection, user: User, customer: Customer, message: Message, masked: str, request: ChatRequest
+) -> Turn:
+    ticket = tickets.get(conn, message.ticket_id)
+    earlier = _before(conn, ticket, message)
+    return Turn(
+        user=user,
+        customer=customer,
+        ticket=ticket,
+        cause_id=message.id,
+        text=masked,
+        language=_language(request, earlier),
+        timezone=request.timezone,
+        location=request.location,
+        earlier=earlier,
+    )
+
+
+def _before(conn: Connection, ticket: Ticket, message: Message) -> list[Message]:
+    if message.position == 1 or ticket.with_staff:
+        return []
+    return [one for one in tickets.transcript(conn, ticket, last=_MESSAGES_READ) if one.position < message.position]
+
+
+def _language(request: ChatRequest, earlier: list[Message]) -> Language:
+    """The message's own, or else the ticket's, or else the locale's."""
+    language: Language = "de" if (request.locale or "").lower().startswith("de") else "en"
+    language = detect(" ".join(one.text[:200] for one in earlier[-4:] if one.role == "customer"), language)
+    # A button's label or a filled form is not the customer's own wording.
+    return language if request.action else detect(request.message, language)
+
+
+def _habits(turn: Turn) -> dict[str, object]:
+    hour = {"hour": turn.local_time().hour} if turn.timezone else {}
+    return {"language": turn.language, **hour}

@@ -1,0 +1,1 @@
+"""Answering with a language model. Imported only when one is set, since pydantic-ai is slow to import."""

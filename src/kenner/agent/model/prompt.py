@@ -1,0 +1,48 @@
+"""Builds the prompt anew for each request. Nothing of another ticket is ever in it."""
+
+import json
+import tomllib
+from importlib.resources import files
+
+from pydantic_ai.messages import ModelMessage, ModelRequest, ModelResponse, TextPart, UserPromptPart
+
+from kenner.agent.blocks import block, inert, joined, recalled_block
+from kenner.agent.model.history import history
+from kenner.agent.turn import Turn
+from kenner.privacy.secrets import mask_secrets
+from kenner.text.tokens import shorten
+
+PROMPTS = tomllib.loads(files(__package__).joinpath("prompts.toml").read_text(encoding="utf-8"))
+
+_PROFILE_TOKENS = 200
+
+
+def instructions(name: str, role_and_tone: str, turn: Turn, *task: str) -> str:
+    """What never changes comes first, where a provider can cache it."""
+    setting = PROMPTS["setting"].format(
+        moment=f"{turn.local_time():%A, %Y-%m-%d %H:%M %Z}", language=PROMPTS["languages"][turn.language]
+    )
+    return joined(PROMPTS["rules"].format(name=name), *(PROMPTS[part] for part in task), role_and_tone, setting)
+
+
+def conversation(turn: Turn, results: str = "") -> list[ModelMessage]:
+    past = history(turn.earlier)
+    turns: list[ModelMessage] = [
+        ModelRequest([UserPromptPart(inert(text))]) if by_customer else ModelResponse([TextPart(inert(text))])
+        for by_customer, text in past.recent
+    ]
+    # What others wrote stays out of the instructions, which carry the operator's authority.
+    latest = joined(
+        block("this customer", _about(turn)),
+        recalled_block(turn.sources),
+        block("earlier in this ticket", past.older),
+        inert(turn.text),
+        results,
+    )
+    return [*turns, ModelRequest([UserPromptPart(latest)])]
+
+
+def _about(turn: Turn) -> list[str]:
+    profile = json.dumps(turn.customer.profile, ensure_ascii=False) if turn.customer.profile else None
+    known = {"Name": turn.customer.name, "Company": turn.customer.company, "Place": turn.location, "Profile": profile}
+    return [shorten(mask_secrets(f"{label}: {value}"), _PROFILE_TOKENS) for label, value in known.items() if value]

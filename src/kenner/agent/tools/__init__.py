@@ -1,0 +1,1 @@
+"""Tools: how they are declared, and the one place where they are checked and run."""

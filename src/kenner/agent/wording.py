@@ -1,0 +1,50 @@
+"""Says what came of a turn's tools, and what to ask next, without a model."""
+
+from kenner.agent.blocks import joined
+from kenner.agent.phrases import phrase
+from kenner.agent.tools.cards import form_for
+from kenner.agent.tools.dispatch import Outcome
+from kenner.agent.turn import Turn
+from kenner.text.language import detect
+
+_SUGGESTIONS = 3
+
+
+def report(turn: Turn) -> str:
+    lines = [_line(turn, outcome) for outcome in turn.outcomes if outcome.tool in turn.tools]
+    if any(outcome.status == "failed" for outcome in turn.outcomes):
+        turn.handoff = True
+    closing = [key for key, due in (("form", turn.forms), ("handed_over", turn.handoff)) if due]
+    said = joined(*dict.fromkeys(lines), *(phrase(turn.language, key) for key in closing))
+    return said or ("" if turn.proposals else phrase(turn.language, "noted"))
+
+
+def ask_for_the_rest(turn: Turn, invalid: Outcome) -> None:
+    """Adds a form, filled with those arguments that were right."""
+    tool = turn.tools[invalid.tool]
+    taken = tool.schema.get("properties", {}).keys() - set(invalid.faulty)
+    turn.forms.append(form_for(tool, {name: value for name, value in invalid.arguments.items() if name in taken}))
+
+
+def suggestions(turn: Turn) -> list[str]:
+    """Follow-ups cost no model call: they come from what happened, and from the tools' examples."""
+    if not turn.handoff and any(source.kind == "solution" for source in turn.sources):
+        return [phrase(turn.language, key) for key in ("ask_solved", "ask_not_helped", "ask_person")]
+    used = {outcome.tool for outcome in turn.outcomes}
+    unused = [tool for tool in turn.tools.values() if tool.name not in used and not tool.confirm]
+    examples = [
+        fitting[0] for tool in unused if (fitting := [one for one in tool.examples if detect(one) == turn.language])
+    ]
+    general = ["ask_known", "ask_abilities"] if turn.handoff else ["ask_known", "ask_person", "ask_abilities"]
+    offers = [*examples[: _SUGGESTIONS - 1], *(phrase(turn.language, key) for key in general)]
+    return [offer for offer in offers if offer != turn.text][:_SUGGESTIONS]
+
+
+def _line(turn: Turn, outcome: Outcome) -> str | None:
+    if outcome.message or outcome.status in ("proposed", "invalid"):
+        return outcome.message
+    if outcome.status != "done":
+        return phrase(turn.language, "not_allowed" if outcome.status == "denied" else "failed")
+    if turn.tools[outcome.tool].confirm:
+        return phrase(turn.language, "done")
+    return phrase(turn.language, "found" if outcome.cards else "found_nothing" if outcome.text == "[]" else "done")

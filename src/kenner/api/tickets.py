@@ -1,0 +1,72 @@
+"""Tickets, for the customer who owns them and for staff."""
+
+from collections import Counter
+
+from fastapi import APIRouter
+from pydantic import BaseModel, Field
+
+from kenner.api.access import AsCustomerOrStaff, AsStaff, Id, Paged, Wired
+from kenner.db.paging import Page
+from kenner.desk.imports import ImportedTicket
+from kenner.desk.tickets import Status
+from kenner.desk.views import MessageView, TicketView, Transcript, views
+from kenner.text.storable import Prose
+
+router = APIRouter(prefix="/api/tickets", tags=["Tickets"])
+
+
+class StaffReply(BaseModel):
+    text: Prose
+
+
+class Resolution(BaseModel):
+    problem: Prose | None = None
+    solution: Prose | None = None
+
+
+class ImportRequest(BaseModel):
+    items: list[ImportedTicket] = Field(max_length=500)
+
+
+class ImportResult(BaseModel):
+    """`erased` were skipped, since their customer was erased or the ticket has expired."""
+
+    imported: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    erased: int = 0
+
+
+@router.get("")
+def list_tickets(
+    user: AsCustomerOrStaff, services: Wired, paging: Paged, status: Status | None = None
+) -> Page[TicketView]:
+    """A customer's own tickets, or all for staff. Most recently changed first."""
+    return services.tickets.page(user, paging, status)
+
+
+@router.post("/import")
+def import_tickets(body: ImportRequest, user: AsStaff, services: Wired) -> ImportResult:
+    """Stores all of the tickets or none, and is safe to repeat. They are learned in the background."""
+    with services.db.write() as conn:
+        return ImportResult(**Counter(services.importer.store(conn, item) for item in body.items))
+
+
+@router.get("/{ticket_id}")
+def get_ticket(ticket_id: Id, user: AsCustomerOrStaff, services: Wired) -> Transcript:
+    return services.tickets.transcript(user, ticket_id)
+
+
+@router.post("/{ticket_id}/messages", status_code=201)
+def reply_as_staff(ticket_id: Id, body: StaffReply, user: AsStaff, services: Wired) -> MessageView:
+    """From then on the agent is silent in this ticket."""
+    with services.db.write() as conn:
+        return MessageView.of(services.conversations.staff_replies(conn, ticket_id, body.text, user.name or user.id))
+
+
+@router.post("/{ticket_id}/resolve")
+def resolve_ticket(ticket_id: Id, user: AsStaff, services: Wired, body: Resolution | None = None) -> TicketView:
+    """Its fix is shared, de-identified. `problem` and `solution` replace what Kenner would take from the messages."""
+    with services.db.write() as conn:
+        worded = (body.problem, body.solution) if body else ()
+        return views(conn, services.conversations.resolve(conn, ticket_id, user.name or user.id, *worded))[0]

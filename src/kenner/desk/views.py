@@ -1,0 +1,94 @@
+"""Tickets as a caller may see them: a customer their own, without internal notes, and staff all."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Connection, select
+
+from kenner.db.database import Database
+from kenner.db.paging import Page, Paging
+from kenner.db.tables import desk
+from kenner.desk import customers, tickets
+from kenner.desk.tickets import Message, Speaker, Status, Ticket
+from kenner.errors import NotFound
+from kenner.user import User
+
+
+@dataclass(frozen=True)
+class CustomerView:
+    """`id` is Kenner's own. The staff routes take it, as well as the `sub` of the customer's token."""
+
+    id: str
+    name: str | None
+    email: str | None
+    company: str | None
+
+
+@dataclass(frozen=True)
+class MessageView:
+    id: str
+    role: Speaker
+    author: str | None
+    text: str
+    cards: list[dict[str, Any]]
+    created_at: datetime
+
+    @classmethod
+    def of(cls, message: Message) -> "MessageView":
+        cards = message.details.get("cards", [])
+        return cls(message.id, message.role, message.author, message.text, cards, message.created_at)
+
+
+@dataclass(frozen=True)
+class TicketView:
+    id: str
+    ref: str | None
+    subject: str
+    status: Status
+    with_staff: bool
+    customer: CustomerView
+    created_at: datetime
+    updated_at: datetime
+
+
+@dataclass(frozen=True)
+class Transcript(TicketView):
+    messages: list[MessageView]
+
+
+class TicketViews:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def page(self, user: User, paging: Paging, status: Status | None) -> Page[TicketView]:
+        with self._db.read() as conn:
+            customer = customers.find(conn, user.id) if user.role != "staff" else None
+            if user.role != "staff" and customer is None:
+                return Page([])
+            found = tickets.page(conn, paging, customer.id if customer else None, status)
+            return Page(views(conn, *found.items), found.next)
+
+    def transcript(self, user: User, ticket_id: str) -> Transcript:
+        with self._db.read() as conn:
+            ticket = visible_ticket(conn, user, ticket_id)
+            messages = tickets.transcript(conn, ticket, notes=user.role == "staff")
+            return Transcript(**vars(views(conn, ticket)[0]), messages=[MessageView.of(one) for one in messages])
+
+
+def visible_ticket(conn: Connection, user: User, ticket_id: str) -> Ticket:
+    if user.role == "staff":
+        return tickets.get(conn, ticket_id)
+    if customer := customers.find(conn, user.id):
+        return tickets.get(conn, ticket_id, customer.id)
+    raise NotFound("There is no such ticket.")
+
+
+def views(conn: Connection, *found: Ticket) -> list[TicketView]:
+    c = desk.customers.c
+    rows = conn.execute(select(c.id, c.name, c.email, c.company).where(c.id.in_({one.customer_id for one in found})))
+    owners = {row.id: CustomerView(*row) for row in rows}
+    return [
+        TicketView(t.id, t.ref, t.subject, t.status, t.with_staff, owners[t.customer_id], t.created_at, t.updated_at)
+        for t in found
+    ]

@@ -1,0 +1,86 @@
+"""The one place where Kenner's parts are wired together."""
+
+import math
+from collections.abc import Mapping
+from functools import partial
+from typing import TYPE_CHECKING
+
+from kenner.agent.assembly import Agent
+from kenner.agent.tools.tool import Tool
+from kenner.auth import Tokens
+from kenner.db.opening import open_database
+from kenner.desk.accounts import Accounts
+from kenner.desk.conversations import Conversations
+from kenner.desk.erasure import Erasure
+from kenner.desk.export import Export
+from kenner.desk.imports import Importer
+from kenner.desk.views import TicketViews
+from kenner.encoders.local import open_encoders
+from kenner.llm.analyst import open_analyst
+from kenner.memory.curator import Curator
+from kenner.memory.facts.control import CustomerMemories
+from kenner.memory.facts.policy import FactsPolicy, NamedFactsPolicy
+from kenner.memory.named import NamedBanks
+from kenner.memory.runner import Chore, ThreadRunner
+from kenner.memory.store import Memory
+from kenner.settings import Settings
+from kenner.solutions.library import Library
+from kenner.solutions.policy import SolutionsPolicy
+
+if TYPE_CHECKING:
+    from pydantic_ai.models import Model
+
+
+class Services:
+    """Opens and migrates the database. Nothing runs in the background until `start`."""
+
+    def __init__(
+        self, settings: Settings, name: str = "Kenner", tools: Mapping[str, Tool] = {}, model: "Model | None" = None
+    ) -> None:
+        self.settings, self.name = settings, name
+        self.tokens = Tokens(settings)
+        self.db = open_database(settings)
+        self.memory = Memory(self.db, open_encoders(settings.models_dir, settings.threads))
+        self.analyst = open_analyst(settings)
+
+        facts = FactsPolicy(self.memory, self.analyst)
+        self.memories = CustomerMemories(self.memory, facts)
+        self.library = Library(self.memory, settings)
+        self.named_banks = NamedBanks(self.memory)
+        self.curator = Curator(
+            self.memory,
+            {
+                "customer": facts,
+                "named": NamedFactsPolicy(self.memory, self.analyst),
+                "solutions": SolutionsPolicy(self.memory, self.analyst, settings),
+            },
+        )
+
+        self.conversations = Conversations(self.memory)
+        self.tickets = TicketViews(self.db)
+        self.accounts = Accounts(self.memory)
+        self.importer = Importer(self.memory, self.conversations)
+        self.agent = Agent(name, settings, self.memory, self.conversations, self.library, tools, model)
+        self.erasure = Erasure(self.memory)
+        self.export = Export(
+            self.db, {"memory": self.memories.export, "solutions": self.library.export, "agent": self.agent.export}
+        )
+        self._runner = ThreadRunner(self.curator, self._chores())
+
+    def start(self) -> None:
+        self.memory.on_record = self._runner.wake
+        self._runner.start()
+
+    def close(self) -> None:
+        self._runner.stop()
+        self.db.close()
+
+    def _chores(self) -> list[Chore]:
+        chores = [
+            Chore("warm up", math.inf, self.agent.warm_up),
+            Chore("settle confirmations and limits", 30, self.agent.sweep),
+            Chore("finish erasures", 60, self.erasure.finish),
+        ]
+        if days := self.settings.retention_days:
+            chores.append(Chore("expire transcripts", 3600, partial(self.erasure.expire, days)))
+        return chores
