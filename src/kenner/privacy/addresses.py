@@ -23,9 +23,35 @@ _ON_ITS_OWN = re.compile(
     r"|(?<=[a-z], )[A-Za-z]{2} \d{5}(?:-\d{4})?\b(?<!(?i:id|no|nr|in|at|to|of|on|is|or|um|so) \d{5})"
 )
 _LINKS = frozenset(
-    "de del della delle dei di da do dos das du des la le les el der den dem van von of am an im".split()
+    [
+        "de",
+        "del",
+        "della",
+        "delle",
+        "dei",
+        "di",
+        "da",
+        "do",
+        "dos",
+        "das",
+        "du",
+        "des",
+        "la",
+        "le",
+        "les",
+        "el",
+        "der",
+        "den",
+        "dem",
+        "van",
+        "von",
+        "of",
+        "am",
+        "an",
+        "im",
+    ]
 )
-_FLATS = frozenset("apt apartment suite unit flat floor box".split())
+_FLATS = frozenset(["apt", "apartment", "suite", "unit", "flat", "floor", "box"])
 _MOST_PARTS = 12
 
 
@@ -66,7 +92,7 @@ def _street(
     leading, rest = _parts(before[:5]), _parts(after)
     start = (leading or [number])[-1].start()
     announced = bool(_LEAD_IN.search(text[max(start - 60, 0) : start]))
-    if named := _street_after([token[0] for token in after[:5]], announced):
+    if named := _street_after([token[0] for token in after[:5]], announced or _after_preposition(text, number)):
         return (start if all(t[0].isdigit() for t in leading) else number.start()), after[:named] + _parts(
             after[named:]
         )
@@ -88,13 +114,18 @@ def _street(
     return None
 
 
+def _after_preposition(text: str, number: re.Match[str]) -> bool:
+    return text.endswith(" at ", 0, number.start())
+
+
 def _street_after(words: list[str], announced: bool) -> int:
     """How many words after the number name a street, as in 12 Mill Road."""
     for n, word in enumerate(words):
         capitals = all(other[0].isupper() or other[0].isdigit() for other in words[: n + 1])
         if n and (fold(word) in word_list("streets_after") or fold(word) in word_list("streets_ambiguous")):
-            sure = fold(word) in word_list("streets_after") or announced
-            if sure or (capitals and not all(lexicon.is_generic(fold(other)) for other in words[:n])):
+            if fold(word) in word_list("streets_after") or (
+                (capitals or announced) and not all(lexicon.is_generic(fold(other)) for other in words[:n])
+            ):
                 return n + 1
         if fold(word) in lexicon.FUNCTIONAL and word.islower() and len(word) > 1:
             break

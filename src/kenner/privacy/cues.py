@@ -18,6 +18,7 @@ _ADDRESSED = re.compile(
     r"|this is|ich bin|hier ist|cc|attn|named)[,:]? )\Z",
     re.I,
 )
+_QUOTED = re.compile(r", (?:sagte?|meinte?|betonte?|erklärte?|schreibt|schrieb|says|said) \Z")
 _SIGNED = re.compile(
     r"(?:\b(?:regards|cheers|sincerely|best|thanks|thx|gr(?:ü|ue)(?:ß|ss)en?|gru(?:ß|ss)|lg|vg|mfg)[,!.]?\s{1,4}"
     r"|(?:\n|[.!?] )[-–—~]{1,2} ?)\Z",
@@ -73,8 +74,8 @@ def find_cued(text: str) -> Iterator[Span]:
             yield Span(*word.span(), "name")
 
 
-def continues_name(word: re.Match[str], german: bool, follows: bool) -> bool:
-    """Could this word, which stands next to a name, be a part of it?"""
+def continues_name(word: re.Match[str], german: bool, follows: str) -> bool:
+    """Could this word, which stands next to a name, be a part of it? `follows` is the name's word before it, if any."""
     folded, capital = fold(word[0]), word[0].istitle()
     if not folded.isalpha() or folded in word_list("titles", "people") or in_code(word):
         return False
@@ -83,10 +84,13 @@ def continues_name(word: re.Match[str], german: bool, follows: bool) -> bool:
     if not lexicon.is_plain(folded):
         return capital or word[0].islower()
     if not follows:
-        return lexicon.is_wordy_name(folded) and capital
+        return (lexicon.is_wordy_name(folded) and capital) or word[0] == "van"
     if capital:
-        return lexicon.is_name(folded) or not (
-            lexicon.is_generic(folded) or (german and lexicon.is_listed(folded) and not _is_last(word))
+        surname = fold(follows) in word_list("derived/given_names") and not lexicon.is_generic(folded)
+        return (
+            surname
+            or lexicon.is_name(folded)
+            or not (lexicon.is_generic(folded) or (german and lexicon.is_listed(folded) and not _is_last(word)))
         )
     return folded in word_list("derived/family_names") and not lexicon.is_generic(folded) and _is_last(word)
 
@@ -98,6 +102,12 @@ def is_particle(typed: str) -> bool:
 
 def _is_last(word: re.Match[str]) -> bool:
     return bool(_ENDS_PHRASE.match(word.string, word.end()) or _DOES.match(word.string, word.end()))
+
+
+def names_software(word: re.Match[str]) -> bool:
+    """As in "the Travis plugin"."""
+    following = re.match(r"[ -](\w+)", word.string[word.end() : word.end() + 20])
+    return following is not None and fold(following[1]) in word_list("software")
 
 
 def in_code(word: re.Match[str]) -> bool:
@@ -124,7 +134,9 @@ def _is_cued(word: re.Match[str], previous: str) -> bool:
         return (could_be or (word[0].istitle() and folded not in lexicon.FUNCTIONAL)) and not lexicon.is_technical(
             folded
         )
-    if not could_be or re.search(r"\b(?:the|an?) \Z", before, re.I) and not strange:
+    if word[0].istitle() and ends and _QUOTED.search(before):
+        return not lexicon.is_generic(folded) and folded not in word_list("everyday")
+    if not could_be or (re.search(r"\b(?:the|an?) \Z", before, re.I) and not strange):
         return False
     if previous in word_list("people") or _ADDRESSED.search(before) or (_SIGNED.search(before) and ends):
         modal = folded in ("will", "may") and not word[0].istitle()
@@ -133,7 +145,7 @@ def _is_cued(word: re.Match[str], previous: str) -> bool:
 
 
 def _is_plain_name(word: re.Match[str], folded: str) -> bool:
-    return len(folded) > 3 and lexicon.is_given_name(folded) and not word[0].isupper()
+    return len(folded) > 3 and lexicon.is_given_name(folded) and not word[0].isupper() and not names_software(word)
 
 
 def _acts_like_a_person(word: re.Match[str], before: str) -> bool:
@@ -145,6 +157,11 @@ def _acts_like_a_person(word: re.Match[str], before: str) -> bool:
         )
         asked = re.search(r"\b(?:ask|asked|tell|told|ping|frag) \Z", before, re.I)
         return bool(asked or (speaks and (_DONE_TO.search(before) or _STARTS_CLAUSE.search(before))))
+    partner = re.match(r" (?:and|und|&) (\w+)", text[word.end() : word.end() + 30]) or re.search(
+        r"(\w+) (?:and|und|&) \Z", before
+    )
+    if partner and (lexicon.is_wordy_name(fold(partner[1])) or lexicon.is_given_name(fold(partner[1]))):
+        return True
     acts = bool(_DOES.match(text, word.end()))
     if _DONE_TO.search(before):
         return acts or bool(_ENDS_PHRASE.match(text, word.end()) and not re.search(r"\b(?:to|and) \Z", before))

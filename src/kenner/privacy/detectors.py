@@ -60,8 +60,8 @@ def _spread(words: list[re.Match[str]], kinds: dict[int, Kind], step: int, germa
             last = None
         if n not in kinds and last is not None and is_particle(words[n][0]) and abs(n - last) < 3:
             continue
-        direct = last is not None and abs(n - last) == 1
-        if last is not None and (n in kinds or continues_name(words[n], german, follows=step > 0 and direct)):
+        follows = words[n - 1][0] if step > 0 and (last == n - 1 or not german) else ""
+        if last is not None and (n in kinds or continues_name(words[n], german, follows)):
             kinds.update({i: kinds.get(i, kinds[last]) for i in range(last, n + step, step)})
         last = n if n in kinds else None
 

@@ -13,63 +13,66 @@ from kenner.privacy.lists import fold, word_list
 from kenner.privacy.network import split_url
 from kenner.privacy.spans import Kind, Span, merge
 from kenner.privacy.tagger import find_tagged
-from kenner.privacy.vetting import TERM, Suspect, is_introduced, is_staged, suspects
+from kenner.privacy.vetting import TERM, is_introduced, is_staged, suspects, uncommon_words
+
+# Where staff give one of these it is judged where it stands: a piece of it elsewhere gives nobody away.
+_MAY_BE_THE_OPERATORS = ("url", "host", "ip", "amount")
 
 
 @dataclass(frozen=True)
 class Origin:
+    """The ticket that a text was made from."""
+
     known: Sequence[str]
     """All that is known of this customer: id, name, email, company, profile values."""
     customer_texts: Sequence[str]
     """The subject and everything the customer typed."""
     staff_texts: Sequence[str]
+    """What staff wrote."""
 
 
 @dataclass(frozen=True)
 class Evidence:
     known: Values
-    theirs: Values
-    """What the detectors found in the customer's messages."""
-    others: Values
-    """Names and ids that they found in the staff's."""
     detected: dict[str, list[Span]]
+    from_customer: Values
+    """What the detectors found in the customer's messages."""
+    from_others: Values
+    """The names, ids and secrets that they found anywhere else."""
     guesses: frozenset[str]
-    """Words that only the tagger takes for a company or a place. Products look the same to it."""
-    typed: frozenset[str]
-    """The spellings of all the customer's words, and of the suspect ones:"""
-    typed_suspects: Values
+    """Words that the tagger takes for a company or a place. Products look the same to it."""
+    unvouched: Values
+    """What the customer typed that is not known to be public."""
     introduced: frozenset[str]
+    """Those of them that the customer gave as the name of a host, a project or the like."""
     staff_only: frozenset[str]
     public: frozenset[str]
 
     def private(self, text: str) -> list[Span]:
-        found = [*self.detected[text], *self.theirs.find(text), *self.others.find(text)]
+        found = [*self.detected[text], *self.from_customer.find(text), *self.from_others.find(text)]
         return [*self.known.find(text), *(span for span in found if not _is_public(text, span, self.public))]
 
     def guessed(self, text: str) -> Iterator[Span]:
-        return (Span(*word.span(), "company") for word in lexicon.WORD.finditer(text) if fold(word[0]) in self.guesses)
+        return (Span(*word.span(), "private") for word in lexicon.WORD.finditer(text) if fold(word[0]) in self.guesses)
 
-    def unvetted(self, text: str) -> Iterator[Suspect]:
+    def unvetted(self, text: str) -> Iterator[Span]:
         """What is not known to be public, unless staff alone wrote it. A word that nobody wrote is a model's."""
-        for suspect in suspects(text):
-            invented = suspect.reason != "used as a name" and _key(suspect.word) not in self.staff_only
-            if (invented or _names_a_deployment(suspect.word)) and suspect.word not in self.public:
-                yield suspect
-        for span in self.typed_suspects.find(text):
-            word = text[span.start : span.end].casefold()
-            if word not in self.public:
-                yield Suspect(
-                    span.start,
-                    span.end,
-                    word,
-                    "number" if span.kind == "number" else "identifier" if span.kind == "id" else "unknown",
-                )
+        found = [span for span in suspects(text) if self._needs_vetting(text[span.start : span.end])]
+        found += self.unvouched.find(text)
+        return (span for span in found if text[span.start : span.end].casefold() not in self.public)
 
     def is_theirs(self, value: str) -> bool:
-        return _key(value) in self.typed or any(self.known.find(value)) or any(self.theirs.find(value))
+        return any(any(values.find(value)) for values in (self.known, self.from_customer))
 
     def is_introduced(self, word: str) -> bool:
         return _key(word) in self.introduced
+
+    def _needs_vetting(self, word: str) -> bool:
+        if is_staged(word) and not word.endswith("-dev") and not all(map(lexicon.is_generic, lexicon.humps(word))):
+            return True
+        # A model may capitalise a common word as it likes.
+        common = word.isalpha() and len(lexicon.humps(word)) == 1 and lexicon.is_plain(fold(word))
+        return not common and _key(word) not in self.staff_only
 
 
 def gather(
@@ -77,38 +80,31 @@ def gather(
 ) -> Evidence:
     """`texts` are those to be published."""
     everything = list(dict.fromkeys([*texts, *origin.customer_texts, *origin.staff_texts]))
-    typed = [(text, suspect) for text in origin.customer_texts for suspect in suspects(text)]
-    asked = {suspect.word for text in everything for suspect in suspects(text)}
-    known = known_values(origin.known)
-    allowed = frozenset(public(asked) & asked) if asked else frozenset[str]()
+    known, allowed = known_values(origin.known), _ask(public, everything)
     detected, guesses = _detect(everything, _open_questions(texts, known), allowed, encoders)
-    typed_keys = _keys(origin.customer_texts)
-    private = [(text, suspect) for text, suspect in typed if suspect.word not in allowed]
+    typed = [(text, span) for text in origin.customer_texts for span in suspects(text)]
+    typed = [(text, span) for text, span in typed if text[span.start : span.end].casefold() not in allowed]
+    elsewhere = _values([*texts, *origin.staff_texts], detected, allowed)
     return Evidence(
         known=known,
-        theirs=Values(_values(origin.customer_texts, detected, allowed)),
-        others=Values(
-            v
-            for v in _values([*texts, *origin.staff_texts], detected, allowed)
-            if v[1] not in ("url", "host", "ip", "amount")
-        ),
         detected=detected,
+        from_customer=Values(_values(origin.customer_texts, detected, allowed)),
+        from_others=Values((value, kind) for value, kind in elsewhere if kind not in _MAY_BE_THE_OPERATORS),
         guesses=guesses,
-        typed=typed_keys,
-        typed_suspects=Values(_phrases(private), exact=True),
-        introduced=frozenset(_key(s.word) for text, s in private if is_introduced(text, s.start)),
-        staff_only=_keys(origin.staff_texts) - {_key(suspect.word) for _, suspect in private},
+        unvouched=Values(((text[span.start : span.end], span.kind) for text, span in typed), exact=True),
+        introduced=frozenset(_introduced(typed)),
+        staff_only=_keys(origin.staff_texts) - {_key(text[span.start : span.end]) for text, span in typed},
         public=allowed,
     )
 
 
-def _names_a_deployment(word: str) -> bool:
-    return (
-        is_staged(word)
-        and not all(map(lexicon.is_generic, lexicon.humps(word)))
-        and not word.startswith("lib")
-        and not word.endswith("-dev")
-    )
+def _ask(public: Callable[[set[str]], set[str]], texts: Sequence[str]) -> frozenset[str]:
+    """The words that the caller vouches for, and those that only join them to generic ones, as in `acme-cli`."""
+    asked = set[str]().union(*map(uncommon_words, texts))
+    vouched = public(set(asked)) & asked if asked else set()
+    parts = {word: set(lexicon.WORD.findall(word)) for word in asked}
+    joined = {word for word in asked if parts[word] & vouched and all(map(lexicon.is_generic, parts[word] - vouched))}
+    return frozenset(vouched | joined)
 
 
 def _key(word: str) -> str:
@@ -116,8 +112,9 @@ def _key(word: str) -> str:
 
 
 def _keys(texts: Sequence[str]) -> frozenset[str]:
-    patterns = (TERM, lexicon.WORD)
-    return frozenset(_key(word) for text in texts for pattern in patterns for word in pattern.findall(text))
+    words = [word for text in texts for pattern in (TERM, lexicon.WORD) for word in pattern.findall(text)]
+    dates = [text[span.start : span.end] for text in texts for span in suspects(text)]
+    return frozenset(map(_key, {*words, *dates}))
 
 
 def _open_questions(texts: Sequence[str], known: Values) -> set[str]:
@@ -131,8 +128,8 @@ def _detect(
     texts: list[str], about: set[str], public: frozenset[str], encoders: Encoders
 ) -> tuple[dict[str, list[Span]], frozenset[str]]:
     detected, guesses = {}, set[str]()
-    for text, tagged in zip(texts, find_tagged(texts, encoders, about), strict=True):
-        tagged = [span for span in tagged if not _is_public(text, span, public)]
+    for text, found in zip(texts, find_tagged(texts, encoders, about), strict=True):
+        tagged = [span for span in found if not _is_public(text, span, public)]
         guesses |= {fold(text[span.start : span.end]) for span in tagged if span.kind != "name"}
         names = complete_names(text, [*find_cued(text), *(span for span in tagged if span.kind == "name")])
         detected[text] = [*find_patterns(text), *merge(text, names)]
@@ -143,29 +140,33 @@ def _values(
     texts: Sequence[str], detected: dict[str, list[Span]], public: frozenset[str]
 ) -> Iterator[tuple[str, Kind]]:
     for text in texts:
-        yield from ((text[s.start : s.end], s.kind) for s in detected[text] if not _is_public(text, s, public))
+        private = (span for span in detected[text] if not _is_public(text, span, public))
+        yield from ((text[span.start : span.end], span.kind) for span in private)
 
 
-def _phrases(typed: list[tuple[str, Suspect]]) -> Iterator[tuple[str, Kind]]:
-    kinds: dict[str, Kind] = {"number": "number", "identifier": "id"}
-    return ((text[s.start : s.end], kinds.get(s.reason, "private")) for text, s in typed)
+def _introduced(typed: list[tuple[str, Span]]) -> Iterator[str]:
+    end = None
+    for text, span in typed:
+        end = span.end if is_introduced(text, span.start) or end == span.start - 1 else None
+        if end:
+            yield _key(text[span.start : span.end])
 
 
 def _is_public(text: str, span: Span, public: frozenset[str]) -> bool:
-    """The caller's word outweighs a guess at a name or a host, but never a secret, a number or a name that people bear."""
-    value = text[span.start : span.end]
+    """The caller's word outweighs a guess, but never a secret, a number or a name that people bear."""
+    value = text[span.start : span.end].casefold()
     if span.kind in ("url", "host"):
-        host = split_url(value)[0]
-        owner = host.split(".")[-2:][0]
-        rest = (
-            value.casefold().replace(host, "")
-            if host in public
-            else value.casefold().replace(owner, "").replace(".", " ")
-        )
-        words = [word for word in lexicon.WORD.findall(rest) if word not in word_list("domain_endings")]
-        plain = all(lexicon.is_generic(word) or word in public or re.fullmatch(r"v\d", word) for word in words)
-        return (host in public or owner in public) and "@" not in value and plain
+        return _is_public_address(value, public)
     if span.kind in ("name", "company", "place", "id"):
-        word = value.casefold()
-        return word in public and any(map(str.isalpha, word)) and not lexicon.is_name(fold(word))
+        return value in public and any(map(str.isalpha, value)) and not lexicon.is_name(fold(value))
     return False
+
+
+def _is_public_address(address: str, public: frozenset[str]) -> bool:
+    """The operator's own, with nothing in it that could be a customer's: docs.acme.io/api, not zorvex.acme.io."""
+    host, path = split_url(address)
+    *subdomains, owner, _ = ["", *host.split(".")]
+    words = lexicon.WORD.findall(path if host in public else " ".join([*subdomains, path]))
+    short = word_list("everyday")
+    plain = all(lexicon.is_generic(w) or w in short or w in public or re.fullmatch(r"v\d", w) for w in words)
+    return (host in public or owner in public) and "@" not in address and plain

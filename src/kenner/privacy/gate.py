@@ -10,13 +10,12 @@ from kenner.privacy.evidence import Evidence, Origin, gather
 from kenner.privacy.identifiers import is_round
 from kenner.privacy.lists import fold
 from kenner.privacy.network import is_internal, split_url
-from kenner.privacy.spans import Kind, Span, merge, replace
-from kenner.privacy.vetting import Suspect, is_staged, suspects
+from kenner.privacy.spans import Span, merge, replace
+from kenner.privacy.vetting import is_staged, uncommon_words
 from kenner.text.storable import storable
 
 __all__ = ["Gated", "Origin", "gate", "uncommon_words"]
 
-_PLACEHOLDERS: dict[str, Kind] = {"number": "number", "identifier": "id"}
 _TARIFF = re.compile(
     r"\b(?:limit|fee|minimum|maximum|at least|up to|over|above|under|below|costs?|ab|bis|über|unter|mindestens|höchstens"
     r"|kostet)\b|(?:gebühr|limit|grenze)\b",
@@ -52,14 +51,9 @@ def gate(
     return Gated(question, fix, tuple(dict.fromkeys(others)), doubtful)
 
 
-def uncommon_words(text: str) -> set[str]:
-    """The casefolded words of `text` that the gate would ask `public` about."""
-    return {suspect.word for suspect in suspects(text)}
-
-
 def _gate_question(text: str, evidence: Evidence) -> str:
     """A question loses little by a placeholder, so whatever is in doubt goes."""
-    return replace(text, [*evidence.private(text), *evidence.guessed(text), *map(_span, evidence.unvetted(text))])
+    return replace(text, [*evidence.private(text), *evidence.guessed(text), *evidence.unvetted(text)])
 
 
 def _gate_fix(text: str, evidence: Evidence) -> tuple[str, tuple[str, ...]]:
@@ -72,13 +66,9 @@ def _gate_fix(text: str, evidence: Evidence) -> tuple[str, tuple[str, ...]]:
         if not _within(span, held) or span.kind in ("secret", "name") or evidence.is_theirs(text[span.start : span.end])
     ]
     for suspect in evidence.unvetted(text):
-        (gone if _only_points(text, suspect, evidence) else held).append(_span(suspect))
+        (gone if _only_points(text, suspect, evidence) else held).append(suspect)
     gone = merge(text, gone)
     return replace(text, gone), tuple(dict.fromkeys(_still_standing(text, merge(text, held), gone)))
-
-
-def _span(suspect: Suspect) -> Span:
-    return Span(suspect.start, suspect.end, _PLACEHOLDERS.get(suspect.reason, "private"))
 
 
 def _within(span: Span, others: list[Span]) -> bool:
@@ -121,12 +111,12 @@ def _may_be_the_operators(text: str, span: Span, evidence: Evidence) -> bool:
     return not is_internal(host) and not re.search(r"\d{3}|[=@]", host + path)
 
 
-def _only_points(text: str, suspect: Suspect, evidence: Evidence) -> bool:
+def _only_points(text: str, suspect: Span, evidence: Evidence) -> bool:
     """Does the word merely say which of the customer's things is meant, so that a placeholder reads as well?"""
     before, after = text[max(suspect.start - 12, 0) : suspect.start], text[suspect.end : suspect.end + 1]
     in_setting = bool(re.search(r"(?:[=.-]|: |\bport )\Z", before, re.I)) or after in ("=", "(")
-    if suspect.reason == "number":
+    if suspect.kind in ("number", "date"):
         return not in_setting
-    word = fold(suspect.word)
+    word = fold(text[suspect.start : suspect.end])
     numbered = re.search(r"\d\d|[a-z]{5}\d", word) is not None or is_staged(word)
     return not in_setting and (numbered or evidence.is_introduced(word) or lexicon.is_given_name(word))

@@ -12,7 +12,8 @@ from kenner.text.language import FUNCTION_WORDS
 
 WORD = re.compile(r"[^\W_](?:[^\W_]|[\u0300-\u036f\xad\u200b-\u200d\u2060])*+")
 _HUMP = re.compile(r"[A-ZÄÖÜ]+(?![a-zäöüß])|[A-ZÄÖÜ]?[^\W\d_A-ZÄÖÜ]+|\d+")
-_ENDINGS = ("s", "es", "ed", "d", "ing", "ly", "able", "e", "en", "n", "em", "t", "et")
+_ENGLISH_ENDINGS = ("s", "es", "ed", "ing", "ly", "able")
+_GERMAN_ENDINGS = ("e", "en", "n", "em", "t", "et")
 _PREFIXES = ("re", "un", "de", "pre", "non", "mis", "sub", "auto", "multi", "over", "ge")
 _LONGEST_WORD = 48
 FUNCTIONAL = frozenset(map(fold, FUNCTION_WORDS))
@@ -37,7 +38,7 @@ def is_ordinary(word: str) -> bool:
     """A common word of English or German, or one made from such."""
     if word in _common() or (len(word) == 1 and word.isascii() and word.isalpha()):
         return True
-    if is_name(word) or word in word_list("uncommon") or len(word) > _LONGEST_WORD:
+    if is_name(word) or is_name(word.removesuffix("s")) or word in word_list("uncommon") or len(word) > _LONGEST_WORD:
         return False
     return any(len(base) > 3 and base in _common() for base in _bases(word)) or _is_compound(word)
 
@@ -55,6 +56,12 @@ def is_technical(word: str) -> bool:
 def is_generic(word: str) -> bool:
     """Of the words from which settings, errors and menu items are made."""
     return word in FUNCTIONAL or len(word) == 1 or (is_technical(word) and word not in word_list("borrowed"))
+
+
+def is_english_noun(word: str) -> bool:
+    """Probably: it has a plural, and none of an adjective's forms."""
+    has_plural = any(is_english(word + ending) for ending in ("s", "es"))
+    return has_plural and not any(is_english(word + ending) for ending in ("ly", "ness", "est"))
 
 
 def is_english(word: str) -> bool:
@@ -95,9 +102,13 @@ def _common() -> frozenset[str]:
 def _bases(word: str) -> Iterator[str]:
     for rest in (word, *(word.removeprefix(prefix) for prefix in _PREFIXES if word.startswith(prefix))):
         yield rest
-        yield from (rest.removesuffix(ending) for ending in _ENDINGS if rest.endswith(ending))
-        if rest.endswith("ing"):
-            yield rest.removesuffix("ing") + "e"
+        yield from (rest.removesuffix(ending) for ending in _ENGLISH_ENDINGS if rest.endswith(ending))
+        german = (rest.removesuffix(ending) for ending in _GERMAN_ENDINGS if rest.endswith(ending))
+        yield from (base for base in german if _is_part(base))
+        if rest.endswith(("ing", "ed")):
+            yield re.sub(r"(?:ing|ed)$", "e", rest)
+        if derived := re.fullmatch(r"(.+)(?:ung|ungen|bar)", rest):
+            yield derived[1] + "en"
 
 
 def _is_compound(word: str, parts: int = 4) -> bool:

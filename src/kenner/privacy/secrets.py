@@ -27,7 +27,7 @@ _ON_COMMAND_LINE = re.compile(
 )
 _SCHEME = re.compile(r"\b(?:Bearer|Basic) (?P<value>[\w.~+/=-]{8,}+)", re.I)
 _LABEL = re.compile(
-    r"(?:(?P<password>pass(?:word|wort|phrase|code)|passwd|kennwort|(?<![a-z])(?:pwd?|pass(?=[\"']?[ ]?[:=])))"
+    r"(?:(?P<password>pass(?:word|wort|phrase|code)|passwd|kennwort|(?:memorable|secret|code) ?word|security answer|geheimwort|(?<![a-z])(?:pwd?|(?<!s )pass(?=[\"']?[ ]?[:=])))"
     r"|(?P<pin>(?<![a-z])(?:pin|puk|tan|otp|cv[vc]2?)(?:[ -]?(?:code|number|nummer))?|geheimzahl|prüfziffer"
     r"|(?:security|verification|recovery|backup|2fa|one-time|access|door)[ -]code"
     r"|(?:sicherheits|bestätigungs|zugangs|einmal)code)"
@@ -56,6 +56,7 @@ _WORD_ENDING = re.compile(
     r"(?:ed|ing|ly|able|ible|less|ive|lich|isch|ig|bar|los|iert)$|^(?:\w{0,6}ge|ver|er|be)\w+(?:t|en)$"
 )
 _CLAUSE_END = re.compile(r"[ \t]{0,4}(?:$|[\n\r,;.!)&]|(?:and|but|und|aber|if|falls|btw|please|bitte)\b)")
+_PHRASE = re.compile(r"[a-z]{3,12}(?: [a-z]{3,12}){3,5}(?=[.,;\n]|\Z)")
 _LONG_RUN = re.compile(r"(?<![\w+/=.-])[A-Za-z0-9+_-]{32,}+={0,2}(?![\w/])")
 
 
@@ -86,6 +87,8 @@ def _labelled(text: str, label: re.Match[str]) -> Span | None:
         return None
     start = said.start("quoted") + 1 if said["quoted"] else said.start("bare")
     value = said["quoted"][1:-1] if said["quoted"] else _trimmed(said["bare"])
+    if label["password"] and (said["sign"] or said["verb"]) and (phrase := _passphrase(text, start)):
+        return Span(*phrase.span(), "secret")
     if label["pin"]:
         secret = re.fullmatch(r"\d{3,12}|\d{3,6}[ -]\d{3,6}", value) is not None
     elif label["password"]:
@@ -93,6 +96,18 @@ def _labelled(text: str, label: re.Match[str]) -> Span | None:
     else:
         secret = _is_key(value, shortest=6 if said["sign"] or said["verb"] else 12)
     return Span(start, start + len(value), "secret") if secret else None
+
+
+def _passphrase(text: str, start: int) -> re.Match[str] | None:
+    """Four to six words that are no sentence, having none of the small words that one needs."""
+    phrase = _PHRASE.match(text, start)
+    words = fold(phrase[0]).split() if phrase else []
+    said_of_it = sum(word in word_list("not_secrets") or bool(_WORD_ENDING.search(word)) for word in words)
+    return (
+        phrase
+        if words and said_of_it < 2 and not _WORD_ENDING.search(words[0]) and FUNCTION_WORDS.isdisjoint(words)
+        else None
+    )
 
 
 def _trimmed(value: str) -> str:

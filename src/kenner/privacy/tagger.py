@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from kenner.encoders.floats import Floats
 from kenner.encoders.local import Encoders
 from kenner.privacy import lexicon
-from kenner.privacy.cues import in_code
+from kenner.privacy.cues import in_code, names_software
 from kenner.privacy.lists import fold, word_list
-from kenner.privacy.spans import Kind, Span
+from kenner.privacy.spans import Span
 from kenner.text.language import detect
 
 _TOKEN = re.compile(rf"{lexicon.WORD.pattern}|[^\w\s]")
@@ -16,6 +16,7 @@ _ARTICLE = re.compile(
     r"\b(?:d(?:er|ie|as|en|em|es)|[mdsk]?ein\w{0,2}|ihr\w{0,2}|unser\w{0,2}|[iav]m|zu[mr]|[a-zäöüß]{3,20}e[nmrs]) \Z",
     re.I,
 )
+_NEVER = 2.0
 _Sentence = list[re.Match[str]]
 
 
@@ -75,12 +76,12 @@ def _is_candidate(token: re.Match[str], german: bool) -> bool:
     word = fold(token[0])
     if not word.isalpha() or len(word) < 2 or in_code(token):
         return False
-    if not lexicon.is_plain(word):
+    if not lexicon.is_plain(word) or _has_foreign_letter(token[0]):
         return True
     if not token[0][0].isupper():
         return False
     if lexicon.is_wordy_name(word) or not lexicon.is_listed(word):
-        return lexicon.is_wordy_name(word) or not lexicon.is_technical(word)
+        return lexicon.is_wordy_name(word) or not any(lexicon.is_technical(word[n:]) for n in range(len(word) - 4))
     if word in lexicon.FUNCTIONAL or lexicon.is_technical(word):
         return False
     return lexicon.is_name(word) or not (starts_sentence(token) or has_german_capital(word, german))
@@ -91,43 +92,81 @@ def _spans(sentence: _Sentence, tags: dict[str, Floats], german: bool, wary: boo
         if not _is_candidate(token, german):
             continue
         person, company, place = (float(tags[label][n]) for label in ("PER", "ORG", "LOC"))
-        if person < 0.95 and not wary and _is_product(sentence, n):
+        if not wary and _is_product(sentence, n, surely_a_person=person >= 0.95):
             continue
-        if person >= _needed(token, german):
+        other = company + place >= _needed_for_company(sentence, n, german)
+        if person >= max(_needed_for_person(token, german), 0.01 if other or wary else 0.0):
             yield Span(*token.span(), "name")
-        elif company + place >= 0.5 and _can_be_company(token[0]):
+        elif other:
             yield Span(*token.span(), "company" if company > place else "place")
 
 
-def _needed(token: re.Match[str], german: bool) -> float:
-    """The less a word looks like a name, the surer the tagger must be. It knows little German, so less is asked there."""
-    word = fold(token[0])
-    named = lexicon.is_name(word) or (not lexicon.is_plain(word) and lexicon.is_name(word.removesuffix("s")))
+def _needed_for_person(token: re.Match[str], german: bool) -> float:
+    """The less a word looks like a name, the surer the tagger must be. It knows little German, so less will do."""
+    typed, word = token[0], fold(token[0])
     if word in word_list("titles"):
-        return 1.0
+        return _NEVER
+    if _has_foreign_letter(typed) and typed.istitle():
+        return 0.01
     if lexicon.is_plain(word):
-        bare = german and not _ARTICLE.search(token.string[max(token.start() - 30, 0) : token.start()])
-        if not named:
-            return 0.6 if lexicon.is_listed(word) or not bare else 0.3
-        return 0.5 if starts_sentence(token) and word in word_list("derived/german") else 0.03 if bare else 0.15
-    if not token[0][0].isupper() or token[0].isupper():
+        return _needed_for_common_word(token, german)
+    named = lexicon.is_name(word) or lexicon.is_name(word.removesuffix("s"))
+    if not typed[0].isupper() or typed.isupper():
         return 0.05 if named else 0.7
-    if named or not token[0].isascii():
-        return 0.0 if german else 0.01
-    return 0.01 if german else 0.05 if token[0].istitle() else 0.7
+    if german and (named or _is_bare(token)):
+        return 0.0
+    if named:
+        return 0.01
+    return 0.01 if german else 0.05 if typed.istitle() else 0.7
 
 
-def _can_be_company(typed: str) -> bool:
-    word = fold(typed)
-    return not lexicon.is_plain(word) and (typed.istitle() or lexicon.is_name(word))
+def _needed_for_common_word(token: re.Match[str], german: bool) -> float:
+    word = fold(token[0])
+    bare = german and _is_bare(token)
+    if not lexicon.is_name(word):
+        return 0.3 if bare and not lexicon.is_listed(word) else 0.6
+    if starts_sentence(token) and word in word_list("derived/german") and not lexicon.is_german_noun(word):
+        return 0.9
+    return 0.02 if bare else 0.15
 
 
-def _is_product(sentence: _Sentence, n: int) -> bool:
-    """A word that nobody is called, amid technical terms: "the Foobar plugin"."""
-    if lexicon.is_name(fold(sentence[n][0])):
-        return False
+def _is_bare(token: re.Match[str]) -> bool:
+    """With no German article or adjective before it."""
+    return not _ARTICLE.search(token.string[max(token.start() - 30, 0) : token.start()])
+
+
+def _has_foreign_letter(typed: str) -> bool:
+    return not re.sub("[äöüßé\xad]", "", typed.lower()).isascii()
+
+
+def _needed_for_company(sentence: _Sentence, n: int, german: bool) -> float:
+    typed, word = sentence[n][0], fold(sentence[n][0])
+    if not lexicon.is_plain(word):
+        return 0.5 if typed.istitle() or lexicon.is_name(word) else _NEVER
+    # Willow Creek, but not Payment History.
+    neighbours = [token[0] for token in (*sentence[max(n - 1, 0) : n], *sentence[n + 1 : n + 2])]
+    in_run = any(other.istitle() and not lexicon.is_generic(fold(other)) for other in neighbours)
+    return 0.9 if in_run and not german and word not in word_list("everyday") else _NEVER
+
+
+def _is_product(sentence: _Sentence, n: int, surely_a_person: bool) -> bool:
+    """Names a piece of software, or stands amid technical terms and is nobody's name."""
+    if names_software(sentence[n]) or lexicon.is_name(fold(sentence[n][0])):
+        return names_software(sentence[n])
     words = [fold(token[0]) for token in sentence[max(n - 12, 0) : n + 12] if len(token[0]) > 2]
     words = [word for word in words if word not in lexicon.FUNCTIONAL]
     technical = sum(map(lexicon.is_technical, words))
     jargon = any(lexicon.is_technical(word) and not lexicon.is_ordinary(word) for word in words)
+    if surely_a_person:
+        return len(word_list("software").intersection(words)) > 0 and not _acts_or_goes_on(sentence[n])
     return technical >= (0.25 if jargon else 0.5) * len(words) > 0
+
+
+def _acts_or_goes_on(token: re.Match[str]) -> bool:
+    """Tobiah restarted the server; ask Tobiah Quennell."""
+    before, after = (
+        token.string[max(token.start() - 8, 0) : token.start()],
+        token.string[token.end() : token.end() + 20],
+    )
+    acts = re.match(r"['’]s| (?:[A-ZÄÖÜ]|\w+ed\b|sa[iy]|told|set|ran|ha[sdt]|did|can|from|to\b|and)", after)
+    return bool(acts or re.search(r"(?:[A-Z]\w+|ask|by|from|with|von|mit) \Z", before))
