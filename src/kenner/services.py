@@ -46,13 +46,14 @@ class Services:
         facts = FactsPolicy(self.memory, self.analyst)
         self.memories = CustomerMemories(self.memory, facts)
         self.library = Library(self.memory, settings)
+        self.resolutions = SolutionsPolicy(self.memory, self.analyst, settings)
         self.named_banks = NamedBanks(self.memory)
         self.curator = Curator(
             self.memory,
             {
                 "customer": facts,
                 "named": NamedFactsPolicy(self.memory, self.analyst),
-                "solutions": SolutionsPolicy(self.memory, self.analyst, settings),
+                "solutions": self.resolutions,
             },
         )
 

@@ -71,10 +71,36 @@ class Settings(BaseSettings):
     max_output_tokens: int = Field(default=1024, ge=16)
     """The longest answer that a model may give."""
 
+    replies: Literal["auto", "draft"] = "auto"
+    """With `draft` the agent only drafts, and staff send."""
+    idle_days: int = Field(default=7, ge=1)
+    """A ticket that waits for nobody on staff closes after this long without a message."""
+    allowed_origins: str = ""
+    """The origins whose pages may call the API, separated by commas: `https://app.example.com`."""
+    public_url: str | None = None
+    """The address at which people reach Kenner, for links in mail and invitations."""
+    webhook_url: str | None = None
+    """Gets a signed event on each hand-over and staff reply. Needs the signing secret."""
+    smtp_url: SecretStr | None = None
+    """`smtp://user:password@host:587` (STARTTLS) or `smtps://…`. No mail is sent if unset."""
+    mail_from: str | None = None
+    """The sender of that mail."""
+    staff_email: str | None = None
+    """Who is told of a hand-over."""
+
+    chatwoot_url: str | None = None
+    """Your Chatwoot's address, to run Kenner as its agent bot."""
+    chatwoot_token: SecretStr | None = None
+    """The bot's access token."""
+    chatwoot_secret: SecretStr | None = None
+    """The bot's webhook secret."""
+
     review: Literal["flagged", "all"] = "flagged"
     """Which learned solutions wait for staff: those with doubtful words, or all."""
     public_terms: str = ""
     """Your own product names and terms, separated by commas. The gate lets them through."""
+    topics: str = "build-systems,git-operations,infrastructure,planning,code-quality,meta"
+    """The topics of coding agents' notes, separated by commas."""
     retention_days: int | None = Field(default=None, ge=1)
     """Tickets untouched for this long are deleted. Kept until erased if unset."""
 

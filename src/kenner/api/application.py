@@ -6,7 +6,7 @@ from importlib.metadata import version
 from fastapi import FastAPI
 from starlette.types import Lifespan
 
-from kenner.api import banks, chat, customers, operations, tickets
+from kenner.api import banks, chat, customers, memories, operations, solutions, tickets
 from kenner.api.guard import Guard
 from kenner.api.problems import Problem, handle_errors
 from kenner.services import Services
@@ -15,6 +15,8 @@ _ROUTERS = (
     chat.router,
     tickets.router,
     customers.router,
+    memories.router,
+    solutions.router,
     banks.router,
     operations.router,
 )

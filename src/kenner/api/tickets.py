@@ -49,7 +49,7 @@ def list_tickets(
 def import_tickets(body: ImportRequest, user: AsStaff, services: Wired) -> ImportResult:
     """Stores all of the tickets or none, and is safe to repeat. They are learned in the background."""
     with services.db.write() as conn:
-        return ImportResult(**Counter(services.importer.store(conn, item) for item in body.items))
+        return ImportResult.model_validate(Counter(services.importer.store(conn, item) for item in body.items))
 
 
 @router.get("/{ticket_id}")

@@ -21,7 +21,7 @@ from kenner.solutions.shelf import Shelf
 
 @dataclass(frozen=True)
 class Listing(Solution):
-    """A solution with what only staff may see. `ticket_refs` are the imported ids of `ticket_ids`, where they have one."""
+    """With what only staff may see. `ticket_refs` are the imported ids of `ticket_ids`, where they have one."""
 
     outcomes: Outcomes
     ticket_ids: Sequence[str]

@@ -55,7 +55,7 @@ def _digest(messages: Sequence[Message]) -> list[str]:
     )
     # The customer's own reports come before mere suggestions, and later ones before earlier.
     kept, room = set(), _TRIED_TOKENS
-    for line in sorted(attempts[::-1], key=lambda line: line.startswith("Suggested")):
+    for _, line in sorted(enumerate(attempts), key=lambda item: (item[1].startswith("Suggested"), -item[0])):
         if (room := room - count_tokens(line)) >= 0:
             kept.add(line)
     return lines + [line for line in attempts if line in kept]

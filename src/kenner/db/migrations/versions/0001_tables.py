@@ -18,13 +18,13 @@ def upgrade() -> None:
         sa.Column("used", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("digest", "kind", "ends_at", name="pk_allowances"),
     )
-    op.create_index("ix_allowances_ends_at", "allowances", ["ends_at"], unique=False)
+    op.create_index("ix_allowances_ends_at", "allowances", ["ends_at"])
     op.create_table(
         "customers",
         sa.Column("id", sa.Text(), nullable=False),
-        sa.Column("name", sa.Text(), nullable=True),
-        sa.Column("email", sa.Text(), nullable=True),
-        sa.Column("company", sa.Text(), nullable=True),
+        sa.Column("name", sa.Text()),
+        sa.Column("email", sa.Text()),
+        sa.Column("company", sa.Text()),
         sa.Column("profile", sa.JSON(), nullable=False),
         sa.Column("memory_enabled", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
@@ -47,19 +47,19 @@ def upgrade() -> None:
         sa.Column("id", Serial, nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
-        sa.Column("customer_id", sa.Text(), nullable=True),
+        sa.Column("customer_id", sa.Text()),
         sa.Column("embedder", sa.Text(), nullable=False),
         sa.Column("revision", sa.BigInteger(), nullable=False),
         sa.Column("size", sa.BigInteger(), nullable=False),
         sa.Column("terms", sa.BigInteger(), nullable=False),
-        sa.Column("lease_owner", sa.Text(), nullable=True),
-        sa.Column("lease_until", sa.DateTime(), nullable=True),
+        sa.Column("lease_owner", sa.Text()),
+        sa.Column("lease_until", sa.DateTime()),
         sa.ForeignKeyConstraint(["customer_id"], ["customers.id"], name="fk_banks_customer_id", ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id", name="pk_banks"),
         sa.UniqueConstraint("kind", "name", name="uq_banks_kind_name"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_banks_customer_id", "banks", ["customer_id"], unique=False)
+    op.create_index("ix_banks_customer_id", "banks", ["customer_id"])
     op.create_table(
         "identities",
         sa.Column("source", sa.Text(), nullable=False),
@@ -70,13 +70,13 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("source", "external_id", name="pk_identities"),
     )
-    op.create_index("ix_identities_customer_id", "identities", ["customer_id"], unique=False)
+    op.create_index("ix_identities_customer_id", "identities", ["customer_id"])
     op.create_table(
         "tickets",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("customer_id", sa.Text(), nullable=False),
         sa.Column("source", sa.Text(), nullable=False),
-        sa.Column("ref", sa.Text(), nullable=True),
+        sa.Column("ref", sa.Text()),
         sa.Column("subject", sa.Text(), nullable=False),
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("with_staff", sa.Boolean(), nullable=False),
@@ -87,9 +87,9 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_tickets"),
         sa.UniqueConstraint("source", "ref", name="uq_tickets_source_ref"),
     )
-    op.create_index("ix_tickets_customer_id", "tickets", ["customer_id"], unique=False)
-    op.create_index("ix_tickets_status_updated_at", "tickets", ["status", "updated_at"], unique=False)
-    op.create_index("ix_tickets_updated_at_id", "tickets", ["updated_at", "id"], unique=False)
+    op.create_index("ix_tickets_customer_id", "tickets", ["customer_id"])
+    op.create_index("ix_tickets_status_updated_at", "tickets", ["status", "updated_at"])
+    op.create_index("ix_tickets_updated_at_id", "tickets", ["updated_at", "id"])
     op.create_table(
         "confirmations",
         sa.Column("id", sa.Text(), nullable=False),
@@ -102,27 +102,27 @@ def upgrade() -> None:
         sa.Column("state", sa.Text(), nullable=False),
         sa.Column("position", sa.Integer(), nullable=False),
         sa.Column("expires_at", sa.DateTime(), nullable=False),
-        sa.Column("reply", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("reply", sa.JSON(none_as_null=True)),
         sa.ForeignKeyConstraint(
             ["customer_id"], ["customers.id"], name="fk_confirmations_customer_id", ondelete="CASCADE"
         ),
         sa.ForeignKeyConstraint(["ticket_id"], ["tickets.id"], name="fk_confirmations_ticket_id", ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id", name="pk_confirmations"),
     )
-    op.create_index("ix_confirmations_customer_id", "confirmations", ["customer_id"], unique=False)
-    op.create_index("ix_confirmations_ticket_id", "confirmations", ["ticket_id"], unique=False)
+    op.create_index("ix_confirmations_customer_id", "confirmations", ["customer_id"])
+    op.create_index("ix_confirmations_ticket_id", "confirmations", ["ticket_id"])
     op.create_table(
         "journal",
         sa.Column("id", Serial, nullable=False),
         sa.Column("bank_id", Serial, nullable=False),
-        sa.Column("ticket_id", sa.Text(), nullable=True),
+        sa.Column("ticket_id", sa.Text()),
         sa.Column("kind", sa.Text(), nullable=False),
-        sa.Column("actor", sa.Text(), nullable=True),
+        sa.Column("actor", sa.Text()),
         sa.Column("said_at", sa.DateTime(), nullable=False),
         sa.Column("recorded_at", sa.DateTime(), nullable=False),
-        sa.Column("done_at", sa.DateTime(), nullable=True),
+        sa.Column("done_at", sa.DateTime()),
         sa.Column("attempts", sa.Integer(), nullable=False),
-        sa.Column("retry_at", sa.DateTime(), nullable=True),
+        sa.Column("retry_at", sa.DateTime()),
         sa.Column("text", sa.Text(), nullable=False),
         sa.Column("details", sa.JSON(), nullable=False),
         sa.ForeignKeyConstraint(["bank_id"], ["banks.id"], name="fk_journal_bank_id", ondelete="CASCADE"),
@@ -130,28 +130,27 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_journal"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_journal_bank_id", "journal", ["bank_id"], unique=False)
+    op.create_index("ix_journal_bank_id", "journal", ["bank_id"])
     op.create_index(
         "ix_journal_open",
         "journal",
         ["bank_id", "id"],
-        unique=False,
         sqlite_where=sa.text("done_at IS NULL"),
         postgresql_where=sa.text("done_at IS NULL"),
     )
-    op.create_index("ix_journal_ticket_id", "journal", ["ticket_id"], unique=False)
+    op.create_index("ix_journal_ticket_id", "journal", ["ticket_id"])
     op.create_table(
         "memories",
         sa.Column("id", Serial, nullable=False),
         sa.Column("bank_id", Serial, nullable=False),
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("source", sa.Text(), nullable=False),
-        sa.Column("ref", sa.Text(), nullable=True),
-        sa.Column("thread", sa.Text(), nullable=True),
-        sa.Column("position", sa.Integer(), nullable=True),
+        sa.Column("ref", sa.Text()),
+        sa.Column("thread", sa.Text()),
+        sa.Column("position", sa.Integer()),
         sa.Column("evidence", sa.Integer(), nullable=False),
-        sa.Column("worth", sa.Float(), nullable=True),
-        sa.Column("superseded_by", Serial, nullable=True),
+        sa.Column("worth", sa.Float()),
+        sa.Column("superseded_by", Serial),
         sa.Column("revision", sa.BigInteger(), nullable=False),
         sa.Column("said_at", sa.DateTime(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
@@ -166,11 +165,11 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_memories"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_memories_bank_id_ref", "memories", ["bank_id", "ref"], unique=False)
-    op.create_index("ix_memories_bank_id_revision", "memories", ["bank_id", "revision"], unique=False)
-    op.create_index("ix_memories_bank_id_status_worth", "memories", ["bank_id", "status", "worth"], unique=False)
-    op.create_index("ix_memories_bank_id_thread_position", "memories", ["bank_id", "thread", "position"], unique=False)
-    op.create_index("ix_memories_superseded_by", "memories", ["superseded_by"], unique=False)
+    op.create_index("ix_memories_bank_id_ref", "memories", ["bank_id", "ref"])
+    op.create_index("ix_memories_bank_id_revision", "memories", ["bank_id", "revision"])
+    op.create_index("ix_memories_bank_id_status_worth", "memories", ["bank_id", "status", "worth"])
+    op.create_index("ix_memories_bank_id_thread_position", "memories", ["bank_id", "thread", "position"])
+    op.create_index("ix_memories_superseded_by", "memories", ["superseded_by"])
     op.create_table(
         "messages",
         sa.Column("id", sa.Text(), nullable=False),
@@ -178,7 +177,7 @@ def upgrade() -> None:
         sa.Column("customer_id", sa.Text(), nullable=False),
         sa.Column("position", sa.Integer(), nullable=False),
         sa.Column("role", sa.Text(), nullable=False),
-        sa.Column("author", sa.Text(), nullable=True),
+        sa.Column("author", sa.Text()),
         sa.Column("text", sa.Text(), nullable=False),
         sa.Column("details", sa.JSON(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
@@ -187,11 +186,11 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_messages"),
         sa.UniqueConstraint("ticket_id", "position", name="uq_messages_ticket_id_position"),
     )
-    op.create_index("ix_messages_customer_id", "messages", ["customer_id"], unique=False)
+    op.create_index("ix_messages_customer_id", "messages", ["customer_id"])
     op.create_table(
         "solutions",
         sa.Column("id", sa.Text(), nullable=False),
-        sa.Column("draft_of", sa.Text(), nullable=True),
+        sa.Column("draft_of", sa.Text()),
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("source", sa.Text(), nullable=False),
         sa.Column("vetted", sa.Boolean(), nullable=False),
@@ -199,7 +198,7 @@ def upgrade() -> None:
         sa.Column("evidence", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("updated_at", sa.DateTime(), nullable=False),
-        sa.Column("url", sa.Text(), nullable=True),
+        sa.Column("url", sa.Text()),
         sa.Column("problem", sa.Text(), nullable=False),
         sa.Column("solution", sa.Text(), nullable=False),
         sa.Column("wordings", sa.JSON(), nullable=False),
@@ -207,13 +206,10 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["draft_of"], ["tickets.id"], name="fk_solutions_draft_of", ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id", name="pk_solutions"),
     )
-    op.create_index("ix_solutions_draft_of", "solutions", ["draft_of"], unique=False)
-    op.create_index("ix_solutions_status_created_at_id", "solutions", ["status", "created_at", "id"], unique=False)
+    op.create_index("ix_solutions_draft_of", "solutions", ["draft_of"])
+    op.create_index("ix_solutions_status_created_at_id", "solutions", ["status", "created_at", "id"])
     op.create_index(
-        "ix_solutions_status_vetted_evidence_updated_at",
-        "solutions",
-        ["status", "vetted", "evidence", "updated_at"],
-        unique=False,
+        "ix_solutions_status_vetted_evidence_updated_at", "solutions", ["status", "vetted", "evidence", "updated_at"]
     )
     op.create_table(
         "word_sightings",
@@ -223,7 +219,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["ticket_id"], ["tickets.id"], name="fk_word_sightings_ticket_id", ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("word", "company", name="pk_word_sightings"),
     )
-    op.create_index("ix_word_sightings_ticket_id", "word_sightings", ["ticket_id"], unique=False)
+    op.create_index("ix_word_sightings_ticket_id", "word_sightings", ["ticket_id"])
     op.create_table(
         "article_words",
         sa.Column("word", sa.Text(), nullable=False),
@@ -233,17 +229,17 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("word", "solution_id", name="pk_article_words"),
     )
-    op.create_index("ix_article_words_solution_id", "article_words", ["solution_id"], unique=False)
+    op.create_index("ix_article_words_solution_id", "article_words", ["solution_id"])
     op.create_table(
         "decisions",
         sa.Column("id", Serial, nullable=False),
         sa.Column("bank_id", Serial, nullable=False),
-        sa.Column("memory_id", Serial, nullable=True),
-        sa.Column("observation_id", Serial, nullable=True),
-        sa.Column("ticket_id", sa.Text(), nullable=True),
+        sa.Column("memory_id", Serial),
+        sa.Column("observation_id", Serial),
+        sa.Column("ticket_id", sa.Text()),
         sa.Column("action", sa.Text(), nullable=False),
         sa.Column("reason", sa.Text(), nullable=False),
-        sa.Column("actor", sa.Text(), nullable=True),
+        sa.Column("actor", sa.Text()),
         sa.Column("undone", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(["bank_id"], ["banks.id"], name="fk_decisions_bank_id", ondelete="CASCADE"),
@@ -255,22 +251,22 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_decisions"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_decisions_bank_id", "decisions", ["bank_id"], unique=False)
-    op.create_index("ix_decisions_memory_id", "decisions", ["memory_id"], unique=False)
-    op.create_index("ix_decisions_observation_id", "decisions", ["observation_id"], unique=False)
-    op.create_index("ix_decisions_ticket_id", "decisions", ["ticket_id"], unique=False)
+    op.create_index("ix_decisions_bank_id", "decisions", ["bank_id"])
+    op.create_index("ix_decisions_memory_id", "decisions", ["memory_id"])
+    op.create_index("ix_decisions_observation_id", "decisions", ["observation_id"])
+    op.create_index("ix_decisions_ticket_id", "decisions", ["ticket_id"])
     op.create_table(
         "feedback",
         sa.Column("message_id", sa.Text(), nullable=False),
         sa.Column("customer_id", sa.Text(), nullable=False),
-        sa.Column("helpful", sa.Boolean(), nullable=True),
-        sa.Column("report", sa.Text(), nullable=True),
+        sa.Column("helpful", sa.Boolean()),
+        sa.Column("report", sa.Text()),
         sa.Column("updated_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(["customer_id"], ["customers.id"], name="fk_feedback_customer_id", ondelete="CASCADE"),
         sa.ForeignKeyConstraint(["message_id"], ["messages.id"], name="fk_feedback_message_id", ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("message_id", name="pk_feedback"),
     )
-    op.create_index("ix_feedback_customer_id", "feedback", ["customer_id"], unique=False)
+    op.create_index("ix_feedback_customer_id", "feedback", ["customer_id"])
     op.create_table(
         "postings",
         sa.Column("bank_id", sa.BigInteger(), nullable=False),
@@ -282,7 +278,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("bank_id", "term", "memory_id", name="pk_postings"),
         sqlite_with_rowid=False,
     )
-    op.create_index("ix_postings_memory_id", "postings", ["memory_id"], unique=False)
+    op.create_index("ix_postings_memory_id", "postings", ["memory_id"])
     op.create_table(
         "replies",
         sa.Column("customer_id", sa.Text(), nullable=False),
@@ -290,18 +286,18 @@ def upgrade() -> None:
         sa.Column("request_digest", sa.Text(), nullable=False),
         sa.Column("message_id", sa.Text(), nullable=False),
         sa.Column("running_until", sa.DateTime(), nullable=False),
-        sa.Column("reply", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("reply", sa.JSON(none_as_null=True)),
         sa.ForeignKeyConstraint(["customer_id"], ["customers.id"], name="fk_replies_customer_id", ondelete="CASCADE"),
         sa.ForeignKeyConstraint(["message_id"], ["messages.id"], name="fk_replies_message_id", ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("customer_id", "key", name="pk_replies"),
     )
-    op.create_index("ix_replies_message_id", "replies", ["message_id"], unique=False)
-    op.create_index("ix_replies_running_until", "replies", ["running_until"], unique=False)
+    op.create_index("ix_replies_message_id", "replies", ["message_id"])
+    op.create_index("ix_replies_running_until", "replies", ["running_until"])
     op.create_table(
         "requests",
         sa.Column("id", Serial, nullable=False),
-        sa.Column("ticket_id", sa.Text(), nullable=True),
-        sa.Column("message_id", sa.Text(), nullable=True),
+        sa.Column("ticket_id", sa.Text()),
+        sa.Column("message_id", sa.Text()),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("mode", sa.Text(), nullable=False),
         sa.Column("outcome", sa.Text(), nullable=False),
@@ -311,23 +307,23 @@ def upgrade() -> None:
         sa.Column("input_tokens", sa.Integer(), nullable=False),
         sa.Column("output_tokens", sa.Integer(), nullable=False),
         sa.Column("recalled_tokens", sa.Integer(), nullable=False),
-        sa.Column("cost_usd", sa.Float(), nullable=True),
-        sa.Column("satisfied", sa.Boolean(), nullable=True),
+        sa.Column("cost_usd", sa.Float()),
+        sa.Column("satisfied", sa.Boolean()),
         sa.ForeignKeyConstraint(["message_id"], ["messages.id"], name="fk_requests_message_id", ondelete="SET NULL"),
         sa.ForeignKeyConstraint(["ticket_id"], ["tickets.id"], name="fk_requests_ticket_id", ondelete="SET NULL"),
         sa.PrimaryKeyConstraint("id", name="pk_requests"),
     )
-    op.create_index("ix_requests_created_at", "requests", ["created_at"], unique=False)
-    op.create_index("ix_requests_message_id", "requests", ["message_id"], unique=False)
-    op.create_index("ix_requests_ticket_id", "requests", ["ticket_id"], unique=False)
+    op.create_index("ix_requests_created_at", "requests", ["created_at"])
+    op.create_index("ix_requests_message_id", "requests", ["message_id"])
+    op.create_index("ix_requests_ticket_id", "requests", ["ticket_id"])
     op.create_table(
         "solution_decisions",
         sa.Column("id", Serial, nullable=False),
-        sa.Column("solution_id", sa.Text(), nullable=True),
-        sa.Column("ticket_id", sa.Text(), nullable=True),
+        sa.Column("solution_id", sa.Text()),
+        sa.Column("ticket_id", sa.Text()),
         sa.Column("action", sa.Text(), nullable=False),
         sa.Column("reason", sa.Text(), nullable=False),
-        sa.Column("actor", sa.Text(), nullable=True),
+        sa.Column("actor", sa.Text()),
         sa.Column("undone", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("details", sa.JSON(), nullable=False),
@@ -340,8 +336,8 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_solution_decisions"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_solution_decisions_solution_id", "solution_decisions", ["solution_id"], unique=False)
-    op.create_index("ix_solution_decisions_ticket_id", "solution_decisions", ["ticket_id"], unique=False)
+    op.create_index("ix_solution_decisions_solution_id", "solution_decisions", ["solution_id"])
+    op.create_index("ix_solution_decisions_ticket_id", "solution_decisions", ["ticket_id"])
     op.create_table(
         "solution_tickets",
         sa.Column("solution_id", sa.Text(), nullable=False),
@@ -354,7 +350,7 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("solution_id", "ticket_id", name="pk_solution_tickets"),
     )
-    op.create_index("ix_solution_tickets_ticket_id", "solution_tickets", ["ticket_id"], unique=False)
+    op.create_index("ix_solution_tickets_ticket_id", "solution_tickets", ["ticket_id"])
     op.create_table(
         "solution_votes",
         sa.Column("solution_id", sa.Text(), nullable=False),
@@ -369,4 +365,4 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("solution_id", "customer_id", name="pk_solution_votes"),
     )
-    op.create_index("ix_solution_votes_customer_id", "solution_votes", ["customer_id"], unique=False)
+    op.create_index("ix_solution_votes_customer_id", "solution_votes", ["customer_id"])

@@ -1,0 +1,85 @@
+"""The shared solutions, for staff."""
+
+from typing import Annotated
+
+from fastapi import APIRouter
+from pydantic import BaseModel, Field
+
+from kenner.api.access import AsStaff, Id, Paged, SerialId, Wired
+from kenner.db.paging import Page
+from kenner.solutions.decisions import Record
+from kenner.solutions.editor import Listing
+from kenner.solutions.entries import Status
+from kenner.text.storable import Line, Prose
+
+router = APIRouter(prefix="/api/solutions", tags=["Solutions"])
+
+Link = Annotated[Line, Field(pattern=r"^https?://\S+$")]
+
+
+class NewSolution(BaseModel):
+    problem: Prose
+    solution: Prose
+    url: Link | None = None
+
+
+class SolutionChanges(BaseModel):
+    """What is left out stays as it is."""
+
+    problem: Prose | None = None
+    solution: Prose | None = None
+    url: Link | None = None
+
+
+class SearchRequest(BaseModel):
+    query: Prose
+
+
+@router.get("")
+def list_solutions(user: AsStaff, services: Wired, paging: Paged, status: Status = "published") -> Page[Listing]:
+    return services.library.editor.page(paging, status)
+
+
+@router.post("", status_code=201)
+def write_solution(body: NewSolution, user: AsStaff, services: Wired) -> Listing:
+    """Published as written, but for secrets."""
+    return services.library.editor.write(body.problem, body.solution, body.url, user.name or user.id)
+
+
+@router.post("/search")
+def search_solutions(body: SearchRequest, user: AsStaff, services: Wired) -> Page[Listing]:
+    """The published solutions that the agent would use, best first; none when unsure."""
+    return Page(services.library.editor.listed([match.solution for match in services.library.match(body.query)]))
+
+
+@router.get("/decisions")
+def list_solution_decisions(user: AsStaff, services: Wired, paging: Paged) -> Page[Record]:
+    """What became of each ticket and solution, and why. Newest first."""
+    return services.library.editor.decisions(paging)
+
+
+@router.post("/decisions/{decision_id}/undo")
+def undo_solution_decision(decision_id: SerialId, user: AsStaff, services: Wired) -> Listing:
+    """What comes of it waits for review."""
+    return services.library.editor.undo(decision_id, user.name or user.id)
+
+
+@router.get("/{solution_id}")
+def get_solution(solution_id: Id, user: AsStaff, services: Wired) -> Listing:
+    return services.library.editor.get(solution_id)
+
+
+@router.patch("/{solution_id}")
+def edit_solution(solution_id: Id, body: SolutionChanges, user: AsStaff, services: Wired) -> Listing:
+    changes = {name: value for name, value in body if name in body.model_fields_set and (value or name == "url")}
+    return services.library.editor.edit(solution_id, user.name or user.id, **changes)
+
+
+@router.post("/{solution_id}/approve")
+def approve_solution(solution_id: Id, user: AsStaff, services: Wired) -> Listing:
+    return services.library.editor.approve(solution_id, user.name or user.id)
+
+
+@router.post("/{solution_id}/retire")
+def retire_solution(solution_id: Id, user: AsStaff, services: Wired) -> Listing:
+    return services.library.editor.retire(solution_id, user.name or user.id)

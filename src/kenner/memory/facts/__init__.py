@@ -1,0 +1,1 @@
+"""Lasting facts about a customer: finding them in messages, keeping them true, and the customer's control."""
