@@ -1,0 +1,1 @@
+"""What runs in a browser: the chat widget and the staff console."""
