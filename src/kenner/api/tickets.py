@@ -5,6 +5,7 @@ from collections import Counter
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
+from kenner.agent.closing import close
 from kenner.api.access import AsCustomerOrStaff, AsStaff, Id, Paged, Wired
 from kenner.db.paging import Page
 from kenner.desk.imports import ImportedTicket
@@ -62,6 +63,13 @@ def reply_as_staff(ticket_id: Id, body: StaffReply, user: AsStaff, services: Wir
     """From then on the agent is silent in this ticket."""
     with services.db.write() as conn:
         return MessageView.of(services.conversations.staff_replies(conn, ticket_id, body.text, user.name or user.id))
+
+
+@router.post("/{ticket_id}/close")
+def close_ticket(ticket_id: Id, user: AsCustomerOrStaff, services: Wired) -> TicketView:
+    """From the customer it means "this solved it". Nothing is shared, and their next message reopens the ticket."""
+    with services.db.write() as conn:
+        return views(conn, close(conn, services.conversations, services.agent.feedback, user, ticket_id))[0]
 
 
 @router.post("/{ticket_id}/resolve")

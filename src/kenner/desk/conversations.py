@@ -1,21 +1,22 @@
 """What happens in a ticket, and what each event gives the curator to learn from."""
 
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from sqlalchemy import Connection
 
 from kenner.db.columns import now
-from kenner.desk import tickets
+from kenner.desk import drafts, outbox, tickets
 from kenner.desk.customers import Customer
 from kenner.desk.tickets import Message, Ticket
+from kenner.errors import Conflict
 from kenner.memory.store import Memory
 
 
 class Conversations:
-    def __init__(self, memory: Memory) -> None:
-        self._memory = memory
+    def __init__(self, memory: Memory, routes: outbox.Routes | None = None) -> None:
+        self._memory, self._routes = memory, routes or {}
 
     def observe(
         self,
@@ -35,20 +36,57 @@ class Conversations:
         return customer.memory_enabled
 
     def customer_writes(self, conn: Connection, ticket: Ticket, text: str) -> Message:
-        """Reopens a resolved ticket."""
-        status = "waiting" if ticket.with_staff or ticket.status == "waiting" else "open"
-        if status != ticket.status:
-            tickets.change(conn, ticket.id, status=status)
-        return tickets.append(conn, ticket.id, "customer", text)
+        """Reopens a ticket that was over."""
+        message = tickets.append(conn, ticket.id, "customer", text)
+        if ticket.status in ("closed", "resolved"):
+            tickets.change(conn, ticket.id, status="open", solved_at=None)
+        if ticket.with_staff:
+            self.hand_over(conn, ticket.id)
+        return message
 
     def staff_replies(self, conn: Connection, ticket_id: str, text: str, author: str) -> Message:
         """From here on the agent is silent in this ticket."""
-        ticket = tickets.get(conn, ticket_id, lock=True)
-        tickets.change(conn, ticket.id, with_staff=True, status="resolved" if ticket.status == "resolved" else "open")
-        return tickets.append(conn, ticket.id, "staff", text, author=author)
+        tickets.change(conn, ticket_id, with_staff=True)
+        return self._send(conn, ticket_id, text, author, {})
+
+    def send_draft(self, conn: Connection, ticket_id: str, answers: str, text: str, author: str) -> Message:
+        """Sends `text` in place of the draft that answers that message. The agent goes on drafting."""
+        tickets.get(conn, ticket_id, lock=True)
+        draft = drafts.of(conn, ticket_id)
+        if draft is None or draft.answers != answers:
+            raise Conflict("This draft was sent, discarded or replaced in the meantime.")
+        return self._send(conn, ticket_id, text, author, {"sources": draft.details["sources"], "drafted_for": answers})
+
+    def add_note(self, conn: Connection, ticket_id: str, text: str, author: str) -> Message:
+        return tickets.append(conn, ticket_id, "note", text, author=author)
 
     def hand_over(self, conn: Connection, ticket_id: str) -> Ticket:
+        """Staff are told once for each wait, however much is written during it."""
+        if tickets.get(conn, ticket_id, lock=True).status != "waiting":
+            outbox.post(conn, self._routes, "handoff", ticket_id)
         return tickets.change(conn, ticket_id, status="waiting")
+
+    def assign(self, conn: Connection, ticket_id: str, assignee: str | None) -> Ticket:
+        return tickets.change(conn, ticket_id, assignee=assignee)
+
+    def take_over(self, conn: Connection, ticket_id: str, assignee: str) -> Ticket:
+        return tickets.change(conn, ticket_id, with_staff=True, assignee=assignee)
+
+    def hand_back(self, conn: Connection, ticket_id: str) -> Ticket:
+        """The agent answers the next message. A customer who was promised a person still counts as waiting."""
+        return tickets.change(conn, ticket_id, with_staff=False, assignee=None)
+
+    def close(self, conn: Connection, ticket_id: str, solved: bool = False) -> Ticket:
+        """Ends a ticket and shares nothing. `solved` is the customer's own word for it."""
+        ticket = tickets.get(conn, ticket_id, lock=True)
+        drafts.discard(conn, ticket.id)
+        status = "resolved" if ticket.status == "resolved" else "closed"
+        return tickets.change(conn, ticket.id, status=status, solved_at=ticket.solved_at or (now() if solved else None))
+
+    def close_idle(self, days: int) -> None:
+        """A ticket that waits for staff never closes by itself."""
+        with self._memory.db.write() as conn:
+            tickets.close_open(conn, before=now() - timedelta(days=days))
 
     def resolve(
         self,
@@ -65,4 +103,14 @@ class Conversations:
         if ticket.status != "resolved" or worded:
             bank = self._memory.bank(conn, "solutions")
             self._memory.record(bank, "resolved", details=worded, ticket_id=ticket.id, actor=author, said_at=at)
+        drafts.discard(conn, ticket.id)
         return tickets.change(conn, ticket.id, status="resolved", updated_at=at or now())
+
+    def _send(self, conn: Connection, ticket_id: str, text: str, author: str, details: Mapping[str, Any]) -> Message:
+        ticket = tickets.get(conn, ticket_id, lock=True)
+        status = "open" if ticket.status == "waiting" else ticket.status
+        tickets.change(conn, ticket.id, status=status, assignee=ticket.assignee or author)
+        drafts.discard(conn, ticket.id)
+        message = tickets.append(conn, ticket.id, "staff", text, author=author, details=details)
+        outbox.post(conn, self._routes, "staff_reply", ticket.id, message.id)
+        return message

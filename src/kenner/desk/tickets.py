@@ -13,8 +13,8 @@ from kenner.db.tables.desk import messages, tickets
 from kenner.desk.customers import OWN_SOURCE
 from kenner.errors import NotFound
 
-Status = Literal["open", "waiting", "resolved"]
-"""`waiting` needs a person."""
+Status = Literal["open", "waiting", "closed", "resolved"]
+"""`waiting` needs a person. `closed` and `resolved` are both over, but only a resolved ticket teaches a solution."""
 Speaker = Literal["customer", "agent", "staff", "note"]
 """A `note` is for staff alone."""
 
@@ -31,6 +31,8 @@ class Ticket:
     message_count: int
     created_at: datetime
     updated_at: datetime
+    assignee: str | None = None
+    solved_at: datetime | None = None
 
 
 @dataclass(frozen=True)
@@ -89,6 +91,11 @@ def change(conn: Connection, ticket_id: str, **values: Any) -> Ticket:
     if row := conn.execute(update(tickets).filter_by(id=ticket_id).values(values).returning(*_TICKET)).first():
         return Ticket(*row)
     raise NotFound("There is no such ticket.")
+
+
+def close_open(conn: Connection, before: datetime) -> None:
+    idle = update(tickets).where(tickets.c.status == "open", tickets.c.updated_at < before)
+    conn.execute(idle.values(status="closed"))
 
 
 def append(

@@ -1,6 +1,6 @@
 """Tickets as a caller may see them: a customer their own, without internal notes, and staff all."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import Any
 
@@ -47,6 +47,7 @@ class TicketView:
     subject: str
     status: Status
     with_staff: bool
+    assignee: str | None
     customer: CustomerView
     created_at: datetime
     updated_at: datetime
@@ -88,7 +89,5 @@ def views(conn: Connection, *found: Ticket) -> list[TicketView]:
     c = desk.customers.c
     rows = conn.execute(select(c.id, c.name, c.email, c.company).where(c.id.in_({one.customer_id for one in found})))
     owners = {row.id: CustomerView(*row) for row in rows}
-    return [
-        TicketView(t.id, t.ref, t.subject, t.status, t.with_staff, owners[t.customer_id], t.created_at, t.updated_at)
-        for t in found
-    ]
+    shared = [one.name for one in fields(TicketView) if one.name != "customer"]
+    return [TicketView(customer=owners[t.customer_id], **{name: getattr(t, name) for name in shared}) for t in found]

@@ -45,9 +45,13 @@ tickets = Table(
     Column("message_count", Integer, nullable=False),
     Column("created_at", Moment, nullable=False),
     Column("updated_at", Moment, nullable=False),
+    Column("assignee", Text),
+    # When the customer said that it is solved. Cleared when they write again.
+    Column("solved_at", Moment, index=True),
     UniqueConstraint("source", "ref"),
     Index(None, "updated_at", "id"),
-    Index(None, "status", "updated_at"),
+    Index(None, "status", "updated_at", "id"),
+    Index(None, "assignee", "status", "updated_at", "id"),
 )
 
 messages = Table(
@@ -72,5 +76,30 @@ feedback = Table(
     owned_by("customer_id", "customers.id"),
     Column("helpful", Boolean),
     Column("report", Text),
-    Column("updated_at", Moment, nullable=False),
+    Column("updated_at", Moment, nullable=False, index=True),
+    # When staff last ticked the report off.
+    Column("reviewed_at", Moment),
+)
+
+# Not a message, so that nothing which shows a customer their messages can show a draft.
+drafts = Table(
+    "drafts",
+    metadata,
+    owned_by("ticket_id", "tickets.id", primary_key=True),
+    owned_by("answers", "messages.id"),
+    Column("text", Text, nullable=False),
+    Column("details", JSON, nullable=False),
+)
+
+outbox = Table(
+    "outbox",
+    metadata,
+    Column("id", Text, primary_key=True),
+    owned_by("ticket_id", "tickets.id"),
+    owned_by("message_id", "messages.id", nullable=True),
+    Column("event", Text, nullable=False),
+    Column("channel", Text, nullable=False),
+    Column("attempts", Integer, nullable=False),
+    Column("created_at", Moment, nullable=False),
+    Column("due_at", Moment, nullable=False, index=True),
 )

@@ -31,6 +31,25 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_customers"),
     )
     op.create_table(
+        "invitations",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("invited_by", sa.Text()),
+        sa.Column("digest", sa.Text()),
+        sa.Column("expires_at", sa.DateTime(), nullable=False),
+        sa.Column("entered_at", sa.DateTime()),
+        sa.PrimaryKeyConstraint("id", name="pk_invitations"),
+        sa.UniqueConstraint("digest", name="uq_invitations_digest"),
+        sa.UniqueConstraint("name", name="uq_invitations_name"),
+    )
+    op.create_table(
+        "memory_sizes",
+        sa.Column("day", sa.Date(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("entries", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("day", "kind", name="pk_memory_sizes"),
+    )
+    op.create_table(
         "properties",
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("value", sa.Text(), nullable=False),
@@ -72,6 +91,18 @@ def upgrade() -> None:
     )
     op.create_index("ix_identities_customer_id", "identities", ["customer_id"])
     op.create_table(
+        "staff_sessions",
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("invitation_id", sa.Text()),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["invitation_id"], ["invitations.id"], name="fk_staff_sessions_invitation_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("digest", name="pk_staff_sessions"),
+    )
+    op.create_index("ix_staff_sessions_invitation_id", "staff_sessions", ["invitation_id"])
+    op.create_table(
         "tickets",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("customer_id", sa.Text(), nullable=False),
@@ -83,12 +114,16 @@ def upgrade() -> None:
         sa.Column("message_count", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("assignee", sa.Text()),
+        sa.Column("solved_at", sa.DateTime()),
         sa.ForeignKeyConstraint(["customer_id"], ["customers.id"], name="fk_tickets_customer_id", ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id", name="pk_tickets"),
         sa.UniqueConstraint("source", "ref", name="uq_tickets_source_ref"),
     )
+    op.create_index("ix_tickets_assignee_status_updated_at_id", "tickets", ["assignee", "status", "updated_at", "id"])
     op.create_index("ix_tickets_customer_id", "tickets", ["customer_id"])
-    op.create_index("ix_tickets_status_updated_at", "tickets", ["status", "updated_at"])
+    op.create_index("ix_tickets_solved_at", "tickets", ["solved_at"])
+    op.create_index("ix_tickets_status_updated_at_id", "tickets", ["status", "updated_at", "id"])
     op.create_index("ix_tickets_updated_at_id", "tickets", ["updated_at", "id"])
     op.create_table(
         "confirmations",
@@ -256,17 +291,47 @@ def upgrade() -> None:
     op.create_index("ix_decisions_observation_id", "decisions", ["observation_id"])
     op.create_index("ix_decisions_ticket_id", "decisions", ["ticket_id"])
     op.create_table(
+        "drafts",
+        sa.Column("ticket_id", sa.Text(), nullable=False),
+        sa.Column("answers", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("details", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["answers"], ["messages.id"], name="fk_drafts_answers", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["ticket_id"], ["tickets.id"], name="fk_drafts_ticket_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("ticket_id", name="pk_drafts"),
+    )
+    op.create_index("ix_drafts_answers", "drafts", ["answers"])
+    op.create_table(
         "feedback",
         sa.Column("message_id", sa.Text(), nullable=False),
         sa.Column("customer_id", sa.Text(), nullable=False),
         sa.Column("helpful", sa.Boolean()),
         sa.Column("report", sa.Text()),
         sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("reviewed_at", sa.DateTime()),
         sa.ForeignKeyConstraint(["customer_id"], ["customers.id"], name="fk_feedback_customer_id", ondelete="CASCADE"),
         sa.ForeignKeyConstraint(["message_id"], ["messages.id"], name="fk_feedback_message_id", ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("message_id", name="pk_feedback"),
     )
     op.create_index("ix_feedback_customer_id", "feedback", ["customer_id"])
+    op.create_index("ix_feedback_updated_at", "feedback", ["updated_at"])
+    op.create_table(
+        "outbox",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("ticket_id", sa.Text(), nullable=False),
+        sa.Column("message_id", sa.Text()),
+        sa.Column("event", sa.Text(), nullable=False),
+        sa.Column("channel", sa.Text(), nullable=False),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("due_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["message_id"], ["messages.id"], name="fk_outbox_message_id", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["ticket_id"], ["tickets.id"], name="fk_outbox_ticket_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name="pk_outbox"),
+    )
+    op.create_index("ix_outbox_due_at", "outbox", ["due_at"])
+    op.create_index("ix_outbox_message_id", "outbox", ["message_id"])
+    op.create_index("ix_outbox_ticket_id", "outbox", ["ticket_id"])
     op.create_table(
         "postings",
         sa.Column("bank_id", sa.BigInteger(), nullable=False),
