@@ -12,14 +12,15 @@ _HOUSE_NUMBER = re.compile(r"\d{1,6}[a-zA-Z]?(?:[/-]\d{1,4})?")
 _GAP = re.compile(r"[.)]?[ ,#]{0,3}(?:\r?\n[\s,>?*|]{0,6})?\(?")
 _LEAD_IN = re.compile(
     r"(?:address(?:es)?|adresse|anschrift|wohne|wohnt|wohnhaft|\b(?:live[sd]?|living|located|reside[sd]?) (?:at|on|in)"
-    r"|\b(?:ship|deliver|sen[dt]|move|return|mail)\w{0,3}(?: \w{1,10})? to|\b(?:meet \w{1,4}|office is) at)\b[^\d.!?]{0,24}\Z",
+    r"|\b(?:ship|deliver|sen[dt]|move|return|mail)\w{0,3}(?: \w{1,10})? to|\b(?:meet \w{1,4}|office is) at)"
+    r"\b[^\d.!?]{0,24}\Z",
     re.I,
 )
 _ON_ITS_OWN = re.compile(
     r"\b(?:[A-Z]{1,2}\d[A-Z\d]? \d[ABD-HJLNP-UW-Z]{2}|[A-Z]\d[A-Z] \d[A-Z]\d)\b"  # British and Canadian postcodes
     r"|(?i:\b(?:p\.? ?o\.? ?box|postbox|postfach|apt\.?|apartment|suite|plz|postleitzahl|postcode|(?:zip|postal) code)"
     r"(?: is| ist)?[ :#]{1,3}\d{1,6}[a-z]?\b)"
-    r"|(?i:\b(?:(?:PSC|Unit) \d{1,5},? Box \d{1,5}\s{1,3}|US[A-Z]{1,3} \w{1,30}\s{1,3})?[ADF]PO A[AEP] \d{5}\b)"  # military
+    r"|(?i:\b(?:(?:PSC|Unit) \d{1,5},? Box \d{1,5}\s{1,3}|US[A-Z]{1,3} \w{1,30}\s{1,3})?[ADF]PO A[AEP] \d{5}\b)"
     r"|(?<=[a-z], )[A-Za-z]{2} \d{5}(?:-\d{4})?\b(?<!(?i:id|no|nr|in|at|to|of|on|is|or|um|so) \d{5})"
 )
 _LINKS = frozenset(
@@ -122,11 +123,9 @@ def _street_after(words: list[str], announced: bool) -> int:
     """How many words after the number name a street, as in 12 Mill Road."""
     for n, word in enumerate(words):
         capitals = all(other[0].isupper() or other[0].isdigit() for other in words[: n + 1])
-        if n and (fold(word) in word_list("streets_after") or fold(word) in word_list("streets_ambiguous")):
-            if fold(word) in word_list("streets_after") or (
-                (capitals or announced) and not all(lexicon.is_generic(fold(other)) for other in words[:n])
-            ):
-                return n + 1
+        named = (capitals or announced) and not all(lexicon.is_generic(fold(other)) for other in words[:n])
+        if n and (fold(word) in word_list("streets_after") or (named and fold(word) in word_list("streets_ambiguous"))):
+            return n + 1
         if fold(word) in lexicon.FUNCTIONAL and word.islower() and len(word) > 1:
             break
     return 0

@@ -8,7 +8,8 @@ from kenner.privacy.lists import fold, word_list
 from kenner.privacy.spans import Span
 
 _INTRODUCED = re.compile(
-    r"(?:\b(?:my|his|her|their|first|last|full|maiden|middle) name(?: is|['’]s|:)|\bsurname(?: is|:)|\bcalls? (?:me|him|her)"
+    r"(?:\b(?:my|his|her|their|first|last|full|maiden|middle) name(?: is|['’]s|:)|\bsurname(?: is|:)"
+    r"|\bcalls? (?:me|him|her)"
     r"|\bunder the name(?: of)?|\b(?:mein|sein|ihr) name ist|\bich hei(?:ß|ss)e|\b(?:vor|nach)name(?: ist|:)"
     r"|\bauf den namen|(?:^|\n)name:) {1,2}\Z",
     re.I,

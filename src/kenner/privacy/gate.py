@@ -17,8 +17,8 @@ from kenner.text.storable import storable
 __all__ = ["Gated", "Origin", "gate", "uncommon_words"]
 
 _TARIFF = re.compile(
-    r"\b(?:limit|fee|minimum|maximum|at least|up to|over|above|under|below|costs?|ab|bis|über|unter|mindestens|höchstens"
-    r"|kostet)\b|(?:gebühr|limit|grenze)\b",
+    r"\b(?:limit|fee|minimum|maximum|at least|up to|over|above|under|below|costs?|ab|bis|über|unter|mindestens"
+    r"|höchstens|kostet)\b|(?:gebühr|limit|grenze)\b",
     re.I,
 )
 

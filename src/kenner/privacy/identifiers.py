@@ -13,7 +13,8 @@ _DIGIT_GROUPS = re.compile(
 )
 DATE = re.compile(
     r"(?<![\w.])(?:(?:19|20)\d\d[-/.][01]?\d[-/.][0-3]?\d|[0-3]?\d[-/.][0-3]?\d[-/.](?:19|20)\d\d|[0-3]?\d/[0-3]?\d/\d\d"
-    r"|[0-3]?\d(?:\.|st|nd|rd|th)? (?:of )?(?:jan|feb|m[aä]r|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6},? \d{4}"
+    r"|[0-3]?\d(?:\.|st|nd|rd|th)? (?:of )?"
+    r"(?:jan|feb|m[aä]r|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6},? \d{4}"
     r"|(?:jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)[a-z]{0,6} [0-3]?\d(?:st|nd|rd|th)?,? \d{4})(?!\d)",
     re.I,
 )
@@ -28,7 +29,8 @@ _IS = r"(?:[ ]?(?:is|was|ist|war|lautet)\b)?[ \t:=#\"'(]{1,4}"
 _TAX_ID = re.compile(
     r"(?:(?i:\b(?:vat|tax|ust|steuer|uid|ssn|social security|national insurance|sozialversicherungs)"
     rf"[ .-]{{0,2}}(?:id|identifikations)?[ .-]?(?:number|nummer|nr\.?|no\.?)?{_IS})"
-    r"(?=[A-Z]{0,3}[ -]?(?:\d[ ./-]?){6})|\b(?=(?:DE|ATU|GB|FR|NL|IT|BE|PL|CHE-)\d{3}\.?\d{3}\.?\d{2}|\d{3}-\d\d-\d{4}\b))"
+    r"(?=[A-Z]{0,3}[ -]?(?:\d[ ./-]?){6})"
+    r"|\b(?=(?:DE|ATU|GB|FR|NL|IT|BE|PL|CHE-)\d{3}\.?\d{3}\.?\d{2}|\d{3}-\d\d-\d{4}\b))"
     r"(?P<value>[A-Z]{0,3}[ -]?\d(?:[ ./-]?\d){5,13}[A-Z]?\d{0,2})(?!\w)"
 )
 _SUM = r"\d{1,9}(?:[.,' ]\d{3}){0,4}(?:[.,](?:\d\d?|-))?"
@@ -43,12 +45,14 @@ _BALANCE = re.compile(
 _LABELLED_ID = re.compile(
     r"(?i:(?:\b(?:account|acct|order|invoice|customer|member(?:ship)?|policy|claim|booking|reservation|confirmation|case"
     r"|ticket|tracking|serial|contract|patient|passport|licen[cs]e|reference|ref|pnr|imei|iccid|room|seat|plate|meter"
-    r"|konto|bestellung|rechnung|auftrag|vertrag|buchung|zimmer|kennzeichen|id)\b(?: (?:id|number|no\.?|code|ref\w{0,6}))?"
+    r"|konto|bestellung|rechnung|auftrag|vertrag|buchung|zimmer|kennzeichen|id)\b"
+    r"(?: (?:id|number|no\.?|code|ref\w{0,6}))?"
     r"|(?<!fehler)(?<!versions)(?<!port)(?:nummer|[ -]?\bnr\.?)|_id|(?:buchungs|gutschein)code))"
     rf"{_IS}(?P<value>(?=[\w/-]{{0,20}}\d|[A-Z]{{6}}\b)[^\W_][\w/-]{{2,60}}+)(?![.,]\d)"
 )
 _LAST_DIGITS = re.compile(
-    r"(?i:\bend(?:ing|s|et|end|ung|ziffern)(?: (?:in|with|on|auf|mit))?|\blast (?:four|4)(?: digits)?(?: are)?|[*•x]{3})"
+    r"(?i:\bend(?:ing|s|et|end|ung|ziffern)(?: (?:in|with|on|auf|mit))?|\blast (?:four|4)(?: digits)?(?: are)?"
+    r"|[*•x]{3})"
     r"[ :-]{0,3}(?P<value>\d{3,6})\b"
 )
 _USER_NAME = re.compile(
@@ -71,7 +75,8 @@ _ERRNO = re.compile(
     r"E(?:CONN|NO|ADDR|HOST|NET|TIME|ACCES|PERM|PIPE|EXIST|BUSY|INVAL|MFILE|AGAIN|ISDIR|RESOLVE|PROTO|INTEG)"
 )
 _CALLED_ERROR = re.compile(
-    r"(?:error|\berr|errno|fehler|status|exit|sqlstate|fault|decline|with code|close code|mit (?:dem )?code)(?:[ _-]?(?:code|nummer|number|meldung))?[ :=#\"'(\[-]{0,4}\Z",
+    r"(?:error|\berr|errno|fehler|status|exit|sqlstate|fault|decline|with code|close code|mit (?:dem )?code)"
+    r"(?:[ _-]?(?:code|nummer|number|meldung))?[ :=#\"'(\[-]{0,4}\Z",
     re.I,
 )
 _MEASURE = re.compile(

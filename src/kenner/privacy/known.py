@@ -41,10 +41,8 @@ class Values:
         words = [fold(word) for word in typed]
         if exact or _counts_whole(words, kind):
             self._whole.setdefault("".join(map(_plainest, words)), kind)
-        for word in {
-            *words,
-            *(hump for word in typed if kind != "secret" and word.isalpha() for hump in lexicon.humps(word)),
-        }:
+        humps = [hump for word in typed if kind != "secret" and word.isalpha() for hump in lexicon.humps(word)]
+        for word in dict.fromkeys([*words, *humps]):
             if _gives_away(word, kind):
                 self._add_word(_plainest(word), "company" if kind in ("email", "host", "url") else kind)
             elif _can_give_away(word, kind):

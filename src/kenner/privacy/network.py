@@ -21,7 +21,8 @@ _IPV4 = re.compile(r"(?<![\w.])(?:[0-9]{1,3}\.){3}[0-9]{1,3}(?!\w|\.\d)")
 _IPV6 = re.compile(r"(?<![\w:])(?:[0-9a-f]{0,4}:){2,7}[0-9a-f]{0,4}(?![\w:])", re.I)
 _MAC = re.compile(r"(?<![\w:-])(?:[0-9a-f]{2}[:-]){5}[0-9a-f]{2}(?![\w:-])", re.I)
 _CALLED_VERSION = re.compile(
-    r"(?:version|release|build|sdk|firmware|driver|treiber|assembly|update|upgrade|==|\bv\.?)[\s:=\"']{0,3}(?:(?:to|auf|is|ist) )?\Z",
+    r"(?:version|release|build|sdk|firmware|driver|treiber|assembly|update|upgrade|==|\bv\.?)"
+    r"[\s:=\"']{0,3}(?:(?:to|auf|is|ist) )?\Z",
     re.I,
 )
 _CALLED_ADDRESS = re.compile(r"(?:\bip\b|address|adresse|host|server|gateway|://|@)[^\n.]{0,16}\Z", re.I)

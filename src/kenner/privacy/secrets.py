@@ -22,12 +22,14 @@ _UNMISTAKABLE = (
 _IN_ADDRESS = re.compile(r"://[^\s:/@]{0,100}+:(?P<value>[^\s/]{1,200})@(?=[\w\[])")
 _ON_COMMAND_LINE = re.compile(
     r"(?:\s(?:-u|--user)[ =][\"']?[\w.@-]{1,80}+:(?!\d+\b)|\b(?:mysql|mysqldump|mariadb) [^\n]{0,80}?(?<= )-p"
-    r"|\bsshpass -p ?|\bidentified by |\s--(?:password|token|secret|api-key) )[\"']?(?P<value>[^\s\"'`-][^\s\"'`]{2,199})",
+    r"|\bsshpass -p ?|\bidentified by |\s--(?:password|token|secret|api-key) )"
+    r"[\"']?(?P<value>[^\s\"'`-][^\s\"'`]{2,199})",
     re.I,
 )
 _SCHEME = re.compile(r"\b(?:Bearer|Basic) (?P<value>[\w.~+/=-]{8,}+)", re.I)
 _LABEL = re.compile(
-    r"(?:(?P<password>pass(?:word|wort|phrase|code)|passwd|kennwort|(?:memorable|secret|code) ?word|security answer|geheimwort|(?<![a-z])(?:pwd?|(?<!s )pass(?=[\"']?[ ]?[:=])))"
+    r"(?:(?P<password>pass(?:word|wort|phrase|code)|passwd|kennwort|(?:memorable|secret|code) ?word"
+    r"|security answer|geheimwort|(?<![a-z])(?:pwd?|(?<!s )pass(?=[\"']?[ ]?[:=])))"
     r"|(?P<pin>(?<![a-z])(?:pin|puk|tan|otp|cv[vc]2?)(?:[ -]?(?:code|number|nummer))?|geheimzahl|prüfziffer"
     r"|(?:security|verification|recovery|backup|2fa|one-time|access|door)[ -]code"
     r"|(?:sicherheits|bestätigungs|zugangs|einmal)code)"
@@ -40,14 +42,16 @@ _QUOTED = r"\"[^\"\n]{1,200}\"|'[^'\n]{1,200}'|`[^`\n]{1,200}`|[„“‘][^“�
 _VALUE = re.compile(
     r"(?:[\"'*]{0,2}[ \t]{0,8}(?P<sign>=>|:=|[:=](?![:=]))\*{0,2}\s{0,8}"
     r"|(?: (?:for|of|on|from|für|von|vom|zum|zur)(?: [^\s,;!?]{1,60}+){1,4}?)?"
-    r"(?:(?P<verb> (?:is|was|are|ist|war|sind|lautet|lauten|lautete|heißt|(?:(?:is |was )?(?:changed|set|reset) )?to|auf)"
+    r"(?:(?P<verb> (?:is|was|are|ist|war|sind|lautet|lauten|lautete|heißt"
+    r"|(?:(?:is |was )?(?:changed|set|reset) )?to|auf)"
     r"|['’]s)(?: (?:now|still|currently|just|jetzt|nun|übrigens|aktuell|immer|noch)){0,2}:?|:)\s{1,4}"
     r"|[ ](?:[-–] |\()?)"
     rf"(?:(?P<quoted>{_QUOTED})|(?P<bare>[^\s\"'`]{{1,500}}))",
     re.I,
 )
 _STAND_IN = re.compile(
-    r"[$%]\(?\{?[A-Z_]+\}?\)?%?$|\$\{|\$\(|\$[a-z_]+$|\{\{|\{\w*\}$|<.*>?$|\[.*\]$|[*x•.…_-]+$|(?:your|my|dein|ihr)[_ -]"
+    r"[$%]\(?\{?[A-Z_]+\}?\)?%?$|\$\{|\$\(|\$[a-z_]+$|\{\{|\{\w*\}$|<.*>?$|\[.*\]$|[*x•.…_-]+$"
+    r"|(?:your|my|dein|ihr)[_ -]"
     r"|(?:https?://|~?/|\./)|[A-Za-z_][\w.]*[(\[]|[A-Za-z_]+(?:\.[A-Za-z_]+)+$|[A-Z]+(?:_[A-Z0-9]+)+$|[a-z]+(?:_[a-z]+)+$"
     r"|v?\d+(?:\.\d+)+$|(?i:sha|aes|rsa|hs|rs|es|md|base|utf|argon|pbkdf|oauth|ed|ipv|x|pkcs|wpa)-?\d+[a-z-]{0,10}$"
     r"|\d{1,4}[+x%]$|\d{1,4}-?(?:[smhdk]|ms|min|[a-zäöü]{3,12})$|\d{4}-\d\d-\d\d|\d\d?:\d\d|2FA$|\S+@\S+\.[a-z]{2,}$"
