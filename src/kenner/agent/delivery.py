@@ -13,24 +13,30 @@ from kenner.agent.replies import Confirmation, Reply
 from kenner.agent.request_log import RequestLog
 from kenner.agent.turn import Turn
 from kenner.agent.wording import suggestions
-from kenner.desk import customers, tickets
+from kenner.desk import customers, drafts, tickets
 from kenner.desk.conversations import Conversations
+from kenner.desk.drafts import Draft
 
 
 class Delivery:
     def __init__(
-        self, conversations: Conversations, limits: Limits, log: RequestLog, feedback: Feedback, offer_lasts: timedelta
+        self,
+        conversations: Conversations,
+        limits: Limits,
+        log: RequestLog,
+        feedback: Feedback,
+        offer_lasts: timedelta,
+        drafts_only: bool = False,
     ) -> None:
         self._conversations, self._limits, self._log, self._feedback = conversations, limits, log, feedback
-        self._offer_lasts = offer_lasts
+        self._offer_lasts, self.drafts_only = offer_lasts, drafts_only
 
     def answer(self, conn: Connection, turn: Turn, text: str | None) -> Reply:
         """Silent where there is no text, or where staff have stepped in while it was being written."""
         if tickets.get(conn, turn.ticket.id, lock=True).with_staff or text is None:
-            silence = Reply(
-                ticket_id=turn.ticket.id, message_id=turn.cause_id, text=None, handoff=True, ai_generated=False
-            )
-            return self._account(conn, turn, silence)
+            return self._account(conn, turn, _silence(turn))
+        if self.drafts_only:
+            return self._draft(conn, turn, text)
         return self.post(conn, turn, text, confirmations.propose(conn, turn, self._offer_lasts))
 
     def post(self, conn: Connection, turn: Turn, text: str, confirmation: Confirmation | None) -> Reply:
@@ -47,9 +53,7 @@ class Delivery:
             mode=turn.mode,
             usage=turn.usage,
         )
-        # Sources are kept by id, so that a deleted memory leaves no copy here.
-        details = reply.model_dump(mode="json", include={"cards": True, "sources": {"__all__": {"id", "kind"}}})
-        reply.message_id = tickets.append(conn, turn.ticket.id, "agent", reply.text or "", details=details).id
+        reply.message_id = tickets.append(conn, turn.ticket.id, "agent", reply.text or "", details=_details(turn)).id
         if turn.reaction:
             self._feedback.went_on(conn, turn.earlier, turn.reaction)
         if turn.handoff:
@@ -61,6 +65,16 @@ class Delivery:
         """For a message that could not be answered at all, which would otherwise lie unseen."""
         self._conversations.hand_over(conn, turn.ticket.id)
 
+    def _draft(self, conn: Connection, turn: Turn, text: str) -> Reply:
+        """A write is described to staff and offered to nobody. A turn that gives up leaves no text to send."""
+        proposed = [turn.tools[one.tool].summarise(one.arguments, turn.language) for one in turn.proposals]
+        details = _details(turn) | {"proposed": proposed}
+        drafts.keep(conn, Draft(turn.ticket.id, turn.cause_id, "" if turn.handoff else text, details))
+        self._conversations.hand_over(conn, turn.ticket.id)
+        # The log counts what was recalled, and the customer gets none of it.
+        self._account(conn, turn, _silence(turn).model_copy(update={"sources": turn.sources}))
+        return _silence(turn)
+
     def _account(self, conn: Connection, turn: Turn, reply: Reply) -> Reply:
         if tokens := turn.usage.input_tokens + turn.usage.output_tokens:
             self._limits.count(conn, turn.user, self._limits.tokens, tokens)
@@ -69,6 +83,18 @@ class Delivery:
             self._conversations.observe(conn, customer, "tool", ticket_id=turn.ticket.id, details=details)
         self._log.record(conn, turn, reply)
         return reply
+
+
+def _silence(turn: Turn) -> Reply:
+    return Reply(ticket_id=turn.ticket.id, message_id=turn.cause_id, text=None, handoff=True, ai_generated=False)
+
+
+def _details(turn: Turn) -> dict[str, object]:
+    return {
+        "cards": [card.model_dump(mode="json") for card in turn.cards],
+        # By id, so that a deleted memory leaves no copy here.
+        "sources": [{"id": source.id, "kind": source.kind} for source in turn.sources],
+    }
 
 
 def _notice(turn: Turn) -> str | None:

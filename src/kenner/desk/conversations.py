@@ -55,7 +55,8 @@ class Conversations:
         draft = drafts.of(conn, ticket_id)
         if draft is None or draft.answers != answers:
             raise Conflict("This draft was sent, discarded or replaced in the meantime.")
-        return self._send(conn, ticket_id, text, author, {"sources": draft.details["sources"], "drafted_for": answers})
+        details = {"cards": draft.details["cards"], "sources": draft.details["sources"], "drafted_for": answers}
+        return self._send(conn, ticket_id, text, author, details)
 
     def add_note(self, conn: Connection, ticket_id: str, text: str, author: str) -> Message:
         return tickets.append(conn, ticket_id, "note", text, author=author)

@@ -1,0 +1,109 @@
+"""Mail to staff on a hand-over, and to the customer on a staff reply."""
+
+import logging
+import smtplib
+import ssl
+import tomllib
+from email.errors import MessageError
+from email.headerregistry import Address
+from email.message import EmailMessage
+from email.utils import format_datetime, parseaddr
+from importlib.resources import files
+from urllib.parse import unquote, urlsplit
+
+from kenner.db.database import Database
+from kenner.desk import customers, tickets
+from kenner.desk.links import console_link
+from kenner.desk.outbox import Notice
+from kenner.errors import Misconfigured, Unavailable
+from kenner.settings import Settings
+from kenner.text.language import detect
+
+_WORDS = tomllib.loads(files(__package__).joinpath("mail.toml").read_text(encoding="utf-8"))
+_TIMEOUT_SECONDS = 10
+_PORTS = {"smtp": 587, "smtps": 465}
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+_NO_SUCH_MAILBOX = b"5.1."  # RFC 3463. A bare 550 is also how a server says that Kenner may not relay
+
+logger = logging.getLogger(__name__)
+
+
+class Mail:
+    def __init__(self, db: Database, settings: Settings, name: str) -> None:
+        self._db, self._settings, self._name = db, settings, name
+        try:
+            self._url = urlsplit(settings.smtp_url.get_secret_value() if settings.smtp_url else "")
+            self._port = self._url.port or _PORTS[self._url.scheme]
+            if self._url.scheme not in _PORTS or not self._url.hostname:
+                raise ValueError
+        except (KeyError, ValueError):
+            raise Misconfigured("KENNER_SMTP_URL must look like smtp://user:password@host:587 or smtps://….") from None
+        if (sender := _mailbox(parseaddr(settings.mail_from or "")[1])) is None:
+            raise Misconfigured("KENNER_SMTP_URL needs a mail address in KENNER_MAIL_FROM.")
+        self._domain = sender.domain
+
+    def send(self, notice: Notice) -> None:
+        """A customer who has no usable address gets no mail: the reply is in their chat either way."""
+        if (mail := self._compose(notice)) is None:
+            return
+        try:
+            self._submit(mail)
+        except smtplib.SMTPRecipientsRefused as error:
+            for_good = all(text.startswith(_NO_SUCH_MAILBOX) for _, text in error.recipients.values())
+            if notice.event == "handoff" or not for_good:
+                raise Unavailable("The mail server refused the recipient.") from None
+            logger.warning("The mail for %s is dropped: the customer's mailbox does not exist.", notice.id)
+        except OSError as error:
+            # Only its kind: a server's answer may quote the address.
+            raise Unavailable(f"KENNER_SMTP_URL did not take the mail ({type(error).__name__}).") from None
+
+    def _compose(self, notice: Notice) -> EmailMessage | None:
+        with self._db.read() as conn:
+            ticket = tickets.get(conn, notice.ticket_id)
+            customer = customers.get(conn, ticket.customer_id)
+            reply = tickets.message(conn, notice.message_id, customer.id) if notice.message_id else None
+        recipient = _mailbox(customer.email or "") if reply else self._settings.staff_email
+        if recipient is None:
+            return None
+        words = _WORDS[detect(f"{ticket.subject} {reply.text if reply else ''}")]
+        values = {
+            "name": self._name,
+            "subject": ticket.subject,
+            "customer": customer.name or words["a_customer"],
+            "link": console_link(self._settings, f"/tickets/{ticket.id}") or ticket.id,
+            **({"text": reply.text, "author": reply.author} if reply else {}),
+        }
+        mail = EmailMessage()
+        mail["From"], mail["To"] = self._settings.mail_from, recipient
+        mail["Subject"] = _one_line(words[f"{notice.event}_subject"].format_map(values))
+        mail["Date"], mail["Message-ID"] = format_datetime(notice.created_at), f"<{notice.id}@{self._domain}>"
+        mail["Auto-Submitted"] = "auto-generated"
+        mail.set_content(words[notice.event].format_map(values), cte="quoted-printable")
+        return mail
+
+    def _submit(self, mail: EmailMessage) -> None:
+        url, tls = self._url, ssl.create_default_context()
+        host = url.hostname or ""
+        with (
+            smtplib.SMTP_SSL(host, self._port, self._domain, timeout=_TIMEOUT_SECONDS, context=tls)
+            if url.scheme == "smtps"
+            else smtplib.SMTP(host, self._port, self._domain, timeout=_TIMEOUT_SECONDS)
+        ) as server:
+            if url.scheme == "smtp" and host not in _LOOPBACK:
+                server.starttls(context=tls)
+            if url.username:
+                server.login(unquote(url.username), unquote(url.password or ""))
+            server.send_message(mail)
+
+
+def _mailbox(address: str) -> Address | None:
+    """Exactly one address, so that a customer's `email` cannot name further recipients."""
+    try:
+        return None if "=?" in address else Address(addr_spec=address.strip())
+    except (MessageError, ValueError, IndexError, AttributeError):
+        return None
+
+
+def _one_line(text: str) -> str:
+    # "=?" would begin an encoded word, which can spell a line break.
+    return " ".join(text.replace("=?", "= ?").split())
