@@ -9,6 +9,7 @@ from kenner.db.opening import open_database
 from kenner.encoders.local import open_encoders
 from kenner.memory.store import Memory
 from kenner.settings import load_settings
+from tests import databases
 from tests.callers import Caller
 
 hypothesis.settings.register_profile(
@@ -20,6 +21,18 @@ hypothesis.settings.register_profile(
     suppress_health_check=list(hypothesis.HealthCheck),
 )
 hypothesis.settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "only(database): runs on 'sqlite' or on 'postgres', not on both")
+
+
+def pytest_generate_tests(metafunc):
+    """A test that has a store runs on both databases, unless it drives a browser or is marked `only`."""
+    if "database_url" not in metafunc.fixturenames or {"browser", "page"} & set(metafunc.fixturenames):
+        return
+    only = metafunc.definition.get_closest_marker("only")
+    metafunc.parametrize("database_url", only.args if only else ["sqlite", "postgres"], indirect=True)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -39,9 +52,27 @@ def encoders():
     return open_encoders(defaults.models_dir, defaults.threads)
 
 
+@pytest.fixture(scope="session")
+def _migrated_postgres():
+    with databases.database() as url:
+        open_database(load_settings(database_url=url)).close()
+        yield url
+
+
 @pytest.fixture
-def settings(tmp_path):
-    return load_settings(data_dir=tmp_path / "data", auth_secret="a-secret-for-tests-of-at-least-32-bytes")
+def database_url(request):
+    """None for SQLite, or the address of a PostgreSQL database with empty tables."""
+    if getattr(request, "param", "sqlite") == "sqlite":
+        yield None
+        return
+    with databases.database(like=request.getfixturevalue("_migrated_postgres")) as url:
+        yield url
+
+
+@pytest.fixture
+def settings(tmp_path, database_url):
+    secret = "a-secret-for-tests-of-at-least-32-bytes"
+    return load_settings(data_dir=tmp_path / "data", database_url=database_url, auth_secret=secret)
 
 
 @pytest.fixture

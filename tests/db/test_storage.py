@@ -13,8 +13,11 @@ from kenner.settings import load_settings
 
 
 def test_the_migrations_build_exactly_the_tables(db):
+    def ours(name, kind, parents):
+        return not (name or "").startswith("procrastinate_")
+
     with db.read() as conn:
-        context = MigrationContext.configure(conn, opts={"version_table": "kenner_version"})
+        context = MigrationContext.configure(conn, opts={"version_table": "kenner_version", "include_name": ours})
         assert compare_metadata(context, metadata) == []
 
 

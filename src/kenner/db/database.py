@@ -17,11 +17,16 @@ from kenner.db.tables.install import properties
 from kenner.db.vectors import VectorIndex
 from kenner.errors import Conflict, StorageUnavailable
 
+GONE = "What this refers to was deleted or changed in the meantime."
+
 _AFTER_COMMIT, _AFTER_ROLLBACK = "after_commit", "after_rollback"
 
 
 class Database(ABC):
-    """One database. `customer` names the one customer whose rows a transaction is about, where there is one."""
+    """One database. `customer` names the one customer whose rows a transaction is about, where there is one.
+
+    PostgreSQL then hides every other customer's rows, and has that customer's writers take turns: see `walls`.
+    """
 
     engine: Engine
     vectors: VectorIndex
@@ -36,6 +41,10 @@ class Database(ABC):
     @abstractmethod
     def purge(self) -> None:
         """Removes what deleted rows have left in the database's own files, as far as it allows."""
+
+    def migrating(self) -> AbstractContextManager[Connection]:
+        """A writing transaction that no other migration, restore or reindex runs beside."""
+        return self.write()
 
     def digest(self, *parts: str) -> str:
         """A hash under this install's own key: it recognises a value again without holding it."""
@@ -64,7 +73,7 @@ class Database(ABC):
             raise StorageUnavailable(f"The database cannot be used: {str(error.orig).splitlines()[0]}.") from None
         except IntegrityError:
             # Not chained: PostgreSQL quotes the offending row.
-            raise Conflict("What this refers to was deleted or changed in the meantime.") from None
+            raise Conflict(GONE) from None
         finally:
             for hook in hooks[outcome]:
                 hook()

@@ -1,7 +1,8 @@
 """Opens the database that the settings name, and brings its tables up to date."""
 
 import sqlite3
-from contextlib import closing
+from contextlib import ExitStack, closing
+from importlib.util import find_spec
 from pathlib import Path
 
 from filelock import FileLock
@@ -17,8 +18,21 @@ _MIGRATIONS = Path(__file__).with_name("migrations")
 
 def open_database(settings: Settings) -> Database:
     if settings.database_url:
-        raise Misconfigured("KENNER_DATABASE_URL is set, but this version stores its data in SQLite only.")
+        return _open_postgres(settings.database_url.get_secret_value())
     return _open_sqlite(settings.data_dir)
+
+
+def _open_postgres(url: str) -> Database:
+    if not (find_spec("psycopg") and find_spec("procrastinate")):
+        raise Misconfigured("KENNER_DATABASE_URL needs Kenner's `postgres` extra, which is not installed.")
+    from kenner.db.postgres.database import Postgres
+
+    with ExitStack() as on_failure:
+        db = on_failure.enter_context(closing(Postgres(url)))
+        migrate(db)
+        db.check_walls()
+        on_failure.pop_all()
+    return db
 
 
 def _open_sqlite(folder: Path) -> Database:
@@ -47,7 +61,7 @@ def migrate(db: Database) -> None:
     from alembic import command
     from alembic.config import Config
 
-    with db.write() as conn:
+    with db.migrating() as conn:
         config = Config(attributes={"connection": conn})
         config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
         command.upgrade(config, "head")

@@ -11,7 +11,7 @@ from pathlib import Path
 from sqlalchemy import URL, Connection, create_engine, event
 
 from kenner.db.database import Database
-from kenner.db.vectors import VectorIndex
+from kenner.db.local_index import LocalIndex
 from kenner.errors import StorageUnavailable
 
 _PRAGMAS = (
@@ -26,7 +26,7 @@ _BUSY_SECONDS = 30
 class SQLite(Database):
     def __init__(self, file: Path) -> None:
         self.file = file
-        self.vectors = VectorIndex()
+        self.vectors = LocalIndex()
         self.engine = create_engine(
             URL.create("sqlite", database=str(file)),
             connect_args={"timeout": _BUSY_SECONDS, "isolation_level": None},

@@ -1,0 +1,1 @@
+"""What only PostgreSQL needs. Importing any of it takes the `postgres` extra."""
