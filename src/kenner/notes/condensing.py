@@ -1,0 +1,57 @@
+"""With a language model, two related lessons become one. The model proposes, and code checks."""
+
+import json
+import logging
+import time
+
+from pydantic import BaseModel
+
+from kenner.errors import ModelFailed
+from kenner.llm.analyst import Analyst
+from kenner.notes.cues import data
+from kenner.notes.sameness import gist
+from kenner.text.storable import storable
+
+_LONGEST = 900  # characters of both: a lesson does not grow without end
+_FAILURES, _PAUSE_SECONDS = 3, 300
+
+logger = logging.getLogger(__name__)
+
+
+class Condensed(BaseModel):
+    note: str | None
+
+
+class Condenser:
+    def __init__(self, analyst: Analyst) -> None:
+        self._analyst = analyst
+        self._failures, self._paused_until = 0, 0.0
+
+    def condense(self, kept: str, new: str) -> str | None:
+        """None where both are to stay as they are, which is also so when the model fails."""
+        if len(kept) + len(new) > _LONGEST or time.monotonic() < self._paused_until:
+            return None
+        prompt = json.dumps({"first": kept, "second": new}, ensure_ascii=False)
+        try:
+            answer = self._analyst.ask(
+                data("condensing")["instructions"], prompt, Condensed, lambda answer: fault(answer.note, kept, new)
+            )
+        except ModelFailed as error:
+            logger.warning("Two notes were not condensed: %s", error)
+            self._failures += 1
+            if self._failures >= _FAILURES:  # or an import would wait for a dead provider at every note
+                self._paused_until = time.monotonic() + _PAUSE_SECONDS
+            return None
+        self._failures = 0
+        return " ".join(storable(answer.note or "").split()) or None
+
+
+def fault(note: str | None, kept: str, new: str) -> str | None:
+    if not note:
+        return None
+    words, result, sources = data("condensing"), gist(note), gist(f"{kept}\n{new}")
+    if lost := sources.literals - result.words:
+        return str(words["lost"].format(literals=", ".join(sorted(lost))))
+    if invented := result.literals - sources.words:
+        return str(words["invented"].format(literals=", ".join(sorted(invented))))
+    return str(words["long"]) if len(note) >= len(kept) + len(new) else None
