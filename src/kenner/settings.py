@@ -111,6 +111,12 @@ class Settings(BaseSettings):
         return self
 
 
+def sandbox(folder: Path) -> dict[str, Any]:
+    """Overrides for a store in `folder` that touches no real data and notifies nobody."""
+    outside = ("database_url", "webhook_url", "smtp_url", "chatwoot_url", "chatwoot_token", "chatwoot_secret")
+    return {"data_dir": folder, "requests_per_hour": 100_000, **dict.fromkeys(outside)}
+
+
 def load_settings(**overrides: Any) -> Settings:
     if unknown := overrides.keys() - Settings.model_fields.keys():
         raise Misconfigured(f"There is no setting named {', '.join(sorted(unknown))}.")

@@ -4,6 +4,8 @@ import typer
 
 from kenner.cli import serve, tickets
 from kenner.cli.chat import chat
+from kenner.cli.demo import demo
+from kenner.cli.evaluate import evaluate
 from kenner.cli.scrub import scrub
 
 app = typer.Typer(
@@ -21,9 +23,11 @@ def _kenner() -> None:
     """A self-hosted support agent that remembers."""
 
 
+app.command()(demo)
 app.command()(serve.serve)
 app.command()(chat)
 app.command()(serve.token)
 app.command()(serve.models)
 app.add_typer(tickets.commands, name="tickets")
 app.command()(scrub)
+app.command("eval")(evaluate)

@@ -3,13 +3,15 @@
 import heapq
 import statistics
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Literal
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, select
 
 from kenner.db.tables.memory import memories
+from kenner.encoders.floats import Floats
 from kenner.memory.bank import Bank, BankKey
 from kenner.memory.entries import Entry
 from kenner.memory.store import Memory
@@ -30,16 +32,25 @@ class Hit:
 
 
 def recall(
-    memory: Memory, key: BankKey, query: str, limit: int, effort: Effort = "fast", max_tokens: int | None = None
+    memory: Memory,
+    key: BankKey,
+    query: str,
+    limit: int,
+    effort: Effort = "fast",
+    max_tokens: int | None = None,
+    where: Sequence[ColumnElement[bool]] = (),
 ) -> list[Hit]:
-    """The best entries, however weak, that fit in `max_tokens` together."""
+    """The best entries, however weak, that fit in `max_tokens` together. `where` narrows the search to some."""
     (vector,) = memory.embed(key.kind, [query])
     wanted = max(limit, _RERANKED) if effort == "thorough" else limit
     with memory.db.read(key.customer_id) as conn:
         bank = memory.open(conn, key)
         pool = max(_POOL, wanted)
-        scores = fuse(bank.nearest(vector, pool), bank.matching(query, pool))
-        hits = _best(bank, _with_neighbours(bank, scores), wanted)
+        if where:
+            scores = _scores_among(bank, where, query, vector, pool)
+        else:
+            scores = _with_neighbours(bank, fuse(bank.nearest(vector, pool), bank.matching(query, pool)))
+        hits = _best(bank, scores, wanted)
     if effort == "thorough":
         hits = _reranked(memory, query, hits[:_RERANKED]) + hits[_RERANKED:]
     return _within(hits[:limit], max_tokens)
@@ -61,6 +72,17 @@ def fuse(cosines: Mapping[int, float], keyword_scores: Mapping[int, float]) -> d
 def _scale(values: Collection[float]) -> tuple[float, float]:
     mean = statistics.fmean(values)
     return min(values), statistics.fmean((value - mean) ** 2 for value in values) ** 0.5 or 1.0
+
+
+def _scores_among(
+    bank: Bank, where: Sequence[ColumnElement[bool]], query: str, vector: Floats, pool: int
+) -> dict[int, float]:
+    """An exact scan, since the indexes' best might hold none of the entries that are wanted."""
+    rows = select(memories.c.id, memories.c.vector).filter_by(bank_id=bank.id, status="active").where(*where)
+    cosines = {row.id: float(row.vector @ vector) for row in bank.conn.execute(rows)}
+    matching = {n: score for n, score in bank.matching(query, bank.size()).items() if n in cosines}
+    pools = (dict(heapq.nlargest(pool, one.items(), key=itemgetter(1))) for one in (cosines, matching))
+    return {n: score for n, score in _with_neighbours(bank, fuse(*pools)).items() if n in cosines}
 
 
 def _with_neighbours(bank: Bank, scores: Mapping[int, float]) -> dict[int, float]:

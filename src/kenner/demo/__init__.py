@@ -1,0 +1,1 @@
+"""Fernpost, an invented company that sends email and webhooks for its customers."""

@@ -1,0 +1,1 @@
+"""Behaviour checks that users run on their own agent."""
