@@ -4,8 +4,12 @@ import hashlib
 import heapq
 import math
 from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from itertools import accumulate
+from typing import Any
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, Row, TextClause, bindparam, delete, insert, select, text
 
 from kenner.db.tables.memory import banks, postings
 from kenner.text.terms import terms
@@ -14,10 +18,23 @@ from kenner.text.terms import terms
 _SATURATION, _LENGTH_WEIGHT = 0.9, 0.4
 _QUERY_TERMS = 64
 
+# In a bank of more entries than this, a search reads a bounded number of postings however large the bank grows.
+LARGE = 2000
+_COUNTED, _POSTINGS_READ, _LEAST_CANDIDATES = 1000, 2000, 100
+
+_P = postings.c
+_POSTING = select(_P.term, _P.memory_id, _P["count"], _P.length)
+_IN_BANK = _POSTING.where(_P.bank_id == bindparam("bank"))
+_OF_TERMS = _IN_BANK.where(_P.term.in_(bindparam("terms")))
+_NEWEST = _IN_BANK.where(_P.term == bindparam("term")).order_by(_P.memory_id.desc()).limit(bindparam("most"))
+# "+ 0" keeps the planner to the candidates' own postings.
+_OF_ENTRIES = _POSTING.where(_P.memory_id.in_(bindparam("ids")), (_P.term + 0).in_(bindparam("terms")))
+_TOTALS = select(banks.c.size, banks.c.terms).where(banks.c.id == bindparam("bank"))
+
 
 def index(conn: Connection, bank_id: int, memory_id: int, text: str) -> int:
     """Returns the entry's length in terms."""
-    counts = Counter(map(_key, terms(text)))
+    counts = Counter(map(key_of, terms(text)))
     entry = {"bank_id": bank_id, "memory_id": memory_id, "length": counts.total()}
     if counts:
         conn.execute(insert(postings), [entry | {"term": term, "count": count} for term, count in counts.items()])
@@ -31,26 +48,69 @@ def remove(conn: Connection, memory_id: int) -> int:
 
 def search(conn: Connection, bank_id: int, query: str, limit: int) -> dict[int, float]:
     """Ids and BM25 scores, best first."""
-    wanted = [_key(term) for term in list(dict.fromkeys(terms(query)))[:_QUERY_TERMS]]
-    bank = conn.execute(select(banks.c.size, banks.c.terms).where(banks.c.id == bank_id)).first()
+    wanted = [key_of(term) for term in list(dict.fromkeys(terms(query)))[:_QUERY_TERMS]]
+    bank = conn.execute(_TOTALS, {"bank": bank_id}).first()
     if not wanted or bank is None or not bank.terms:
         return {}
-    found = conn.execute(
-        select(postings.c.term, postings.c.memory_id, postings.c["count"], postings.c.length).where(
-            postings.c.bank_id == bank_id, postings.c.term.in_(wanted)
-        )
-    ).all()
-    rarity = {
-        term: math.log(1 + (bank.size - holders + 0.5) / (holders + 0.5))
-        for term, holders in Counter(row[0] for row in found).items()
+    if bank.size > LARGE:
+        return _search_large(conn, bank_id, bank, wanted, limit)
+    found = conn.execute(_OF_TERMS, {"bank": bank_id, "terms": wanted}).all()
+    return _best(_scores(found, Counter(row[0] for row in found), bank), limit)
+
+
+def key_of(term: str) -> int:
+    return int.from_bytes(hashlib.blake2b(term.encode(), digest_size=8).digest(), signed=True)
+
+
+def _search_large(
+    conn: Connection, bank_id: int, bank: Row[int, int], wanted: Sequence[int], limit: int
+) -> dict[int, float]:
+    """The rarest words, which carry most of a score, choose the candidates. The common ones only add to theirs."""
+    if not (holders := _holders(conn, bank_id, bank.size, wanted)):
+        return {}
+    by_rarity = sorted(holders, key=holders.__getitem__)
+    totals = accumulate(holders[term] for term in by_rarity)
+    if rare := [term for term, total in zip(by_rarity, totals, strict=True) if total <= _POSTINGS_READ]:
+        found = conn.execute(_OF_TERMS, {"bank": bank_id, "terms": rare}).all()
+    else:
+        found = conn.execute(_NEWEST, {"bank": bank_id, "term": by_rarity[0], "most": _POSTINGS_READ}).all()
+    scores = _best(_scores(found, holders, bank), max(2 * limit, _LEAST_CANDIDATES))
+    if common := by_rarity[len(rare) or 1 :]:
+        more = conn.execute(_OF_ENTRIES, {"ids": list(scores), "terms": common}).all()
+        for memory_id, score in _scores(more, holders, bank).items():
+            scores[memory_id] += score
+    return _best(scores, limit)
+
+
+def _holders(conn: Connection, bank_id: int, size: int, wanted: Sequence[int]) -> dict[int, float]:
+    """How many entries hold each term: counted up to a point, and beyond it judged from how close their ids lie."""
+    values = {"bank": bank_id, **{f"term{n}": term for n, term in enumerate(wanted)}}
+    return {
+        term: count if count < _COUNTED else min(size, count * (newest - oldest) / (newest - last_counted))
+        for term, count, newest, last_counted, oldest in conn.execute(_counting(len(wanted)), values)
+        if count
     }
+
+
+@cache
+def _counting(terms: int) -> TextClause:
+    holding = "SELECT memory_id FROM postings WHERE bank_id = :bank AND term = :term{0} ORDER BY memory_id"
+    one = f"""
+        SELECT CAST(:term{{0}} AS BIGINT), count(*), max(memory_id), min(memory_id), ({holding} LIMIT 1)
+        FROM ({holding} DESC LIMIT {_COUNTED}) AS newest
+    """
+    return text(" UNION ALL ".join(map(one.format, range(terms))))
+
+
+def _scores(found: Iterable[Sequence[Any]], holders: Mapping[int, float], bank: Row[int, int]) -> dict[int, float]:
+    rarity = {term: math.log(1 + (bank.size - count + 0.5) / (count + 0.5)) for term, count in holders.items()}
     mean_length = bank.terms / bank.size
     scores: dict[int, float] = defaultdict(float)
     for term, memory_id, count, length in found:
         damping = _SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * length / mean_length)
         scores[memory_id] += rarity[term] * count * (_SATURATION + 1) / (count + damping)
+    return scores
+
+
+def _best(scores: Mapping[int, float], limit: int) -> dict[int, float]:
     return dict(heapq.nlargest(limit, scores.items(), key=lambda item: (item[1], item[0])))
-
-
-def _key(term: str) -> int:
-    return int.from_bytes(hashlib.blake2b(term.encode(), digest_size=8).digest(), signed=True)

@@ -7,7 +7,8 @@ import json
 import logging
 import selectors
 import threading
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any, cast
 
@@ -116,6 +117,16 @@ class Connections:
 
 def driver_of(conn: Connection) -> psycopg.Connection[Any]:
     return cast("psycopg.Connection[Any]", conn.connection.driver_connection)
+
+
+@contextmanager
+def raw_cursor(conn: Connection) -> Iterator[psycopg.Cursor[Any]]:
+    """For what SQLAlchemy has no words for. Its errors are raised as SQLAlchemy's, and so are handled alike."""
+    try:
+        with driver_of(conn).cursor() as cursor:
+            yield cursor
+    except psycopg.Error as error:
+        raise exc.DBAPIError.instance(None, None, error, psycopg.Error) from None
 
 
 def _options(url: str) -> dict[str, Any]:
