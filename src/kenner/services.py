@@ -9,11 +9,14 @@ from kenner.agent.assembly import Agent
 from kenner.agent.tools.tool import Tool
 from kenner.auth import Tokens
 from kenner.db.opening import open_database
+from kenner.desk import sizes
 from kenner.desk.accounts import Accounts
 from kenner.desk.conversations import Conversations
 from kenner.desk.erasure import Erasure
 from kenner.desk.export import Export
 from kenner.desk.imports import Importer
+from kenner.desk.notifier import Notifier
+from kenner.desk.staff import Staff
 from kenner.desk.views import TicketViews
 from kenner.encoders.local import open_encoders
 from kenner.llm.analyst import open_analyst
@@ -23,6 +26,7 @@ from kenner.memory.facts.policy import FactsPolicy, NamedFactsPolicy
 from kenner.memory.named import NamedBanks
 from kenner.memory.runner import Chore, ThreadRunner
 from kenner.memory.store import Memory
+from kenner.notes.notebook import Notebook
 from kenner.settings import Settings
 from kenner.solutions.library import Library
 from kenner.solutions.policy import SolutionsPolicy
@@ -48,16 +52,20 @@ class Services:
         self.library = Library(self.memory, settings)
         self.resolutions = SolutionsPolicy(self.memory, self.analyst, settings)
         self.named_banks = NamedBanks(self.memory)
+        self.notes = Notebook(self.memory, self.analyst, settings)
         self.curator = Curator(
             self.memory,
             {
                 "customer": facts,
                 "named": NamedFactsPolicy(self.memory, self.analyst),
                 "solutions": self.resolutions,
+                "topics": self.notes.policy,
             },
         )
 
-        self.conversations = Conversations(self.memory)
+        self.notifier = Notifier(self.db, settings, name)
+        self.conversations = Conversations(self.memory, self.notifier.routes)
+        self.staff = Staff(self.db)
         self.tickets = TicketViews(self.db)
         self.accounts = Accounts(self.memory)
         self.importer = Importer(self.memory, self.conversations)
@@ -81,6 +89,9 @@ class Services:
             Chore("warm up", math.inf, self.agent.warm_up),
             Chore("settle confirmations and limits", 30, self.agent.sweep),
             Chore("finish erasures", 60, self.erasure.finish),
+            Chore("send notifications", 1, self.notifier.send_due),
+            Chore("close idle tickets", 600, partial(self.conversations.close_idle, self.settings.idle_days)),
+            Chore("note the size of memory", 600, partial(sizes.note, self.db)),
         ]
         if days := self.settings.retention_days:
             chores.append(Chore("expire transcripts", 3600, partial(self.erasure.expire, days)))

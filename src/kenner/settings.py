@@ -25,6 +25,8 @@ class Settings(BaseSettings):
     """A PostgreSQL address, as providers print it. SQLite in the data folder if unset."""
     models_dir: Path = Field(default_factory=_models_dir)
     """Where the local encoders are kept; `~/.cache/kenner/models` if unset."""
+    embedder: str | None = None
+    """Another multilingual embedder, as `owner/name@revision` on Hugging Face. See `kenner reindex`."""
     threads: int = Field(default_factory=lambda: min(os.cpu_count() or 1, 4), ge=1)
     """Batches that each encoder runs at once; the number of cores, up to 4, if unset."""
 

@@ -19,8 +19,9 @@ from kenner.agent.tools.tool import Call, Tool
 from kenner.agent.turn import Turn
 from kenner.db.columns import now
 from kenner.db.database import Database
+from kenner.db.walls import confine
 from kenner.desk import customers, tickets
-from kenner.errors import ConfirmationExpired, Conflict
+from kenner.errors import ConfirmationExpired, Conflict, NotFound
 from kenner.privacy.secrets import mask_secrets
 from kenner.user import User
 
@@ -66,14 +67,18 @@ class Approvals:
     def _claim(self, user: User, confirmation_id: str, approve: bool) -> Reply | tuple[Stored, Turn]:
         with self._db.write() as conn:
             customer = customers.find(conn, user.id)
-            stored = confirmations.lock(conn, confirmation_id, customer.id if customer else None)
+            if customer is None:
+                raise NotFound("There is no such confirmation.")
+            confine(conn, customer.id)
+            stored = confirmations.lock(conn, confirmation_id, customer.id)
             if stored.state != "pending":
                 if approve == (stored.state == "declined"):
                     raise Conflict(f"This action was already {'declined' if approve else 'approved'}.")
                 if stored.reply is None and stored.expires_at > now():
                     raise StillRunning
                 return self._settle(conn, stored, user)
-            if stored.expires_at <= now():
+            # An offer from before the switch to drafts has ended with it.
+            if stored.expires_at <= now() or self._delivery.drafts_only:
                 raise ConfirmationExpired("This confirmation has expired, and nothing was done. Please ask again.")
             tool = self._answers.tools.get(stored.tool)
             if not approve or tool is None:

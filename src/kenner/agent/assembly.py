@@ -57,7 +57,9 @@ class Agent:
         patience = timedelta(seconds=settings.deadline + _BEYOND_THE_DEADLINE)
         intake = Intake(memory, conversations, self.limits, patience, uses_tokens=with_model is not None)
         offer_lasts = timedelta(seconds=settings.confirmation_seconds)
-        delivery = Delivery(conversations, self.limits, self.log, self.feedback, offer_lasts)
+        delivery = Delivery(
+            conversations, self.limits, self.log, self.feedback, offer_lasts, settings.replies == "draft"
+        )
         self.chat = Chat(memory.db, self.limits, intake, recaller, answers, delivery)
         self.approvals = Approvals(memory.db, answers, delivery)
 

@@ -48,6 +48,8 @@ class Chat:
             turn = admitted.turn
             turn.listener = listener
             turn.tell("accepted", ticket_id=turn.ticket.id, message_id=turn.cause_id)
+            if self._delivery.drafts_only:
+                turn.listener = None
             try:
                 text = None if turn.ticket.with_staff else await self._answers.to(turn, request.action)
                 reply = await to_thread.run_sync(self._deliver, admitted, text)

@@ -92,7 +92,7 @@ def of_customer(conn: Connection, customer_id: str) -> list[Stored]:
     return _where(conn, confirmations.c.customer_id == customer_id)
 
 
-def lock(conn: Connection, confirmation_id: str, customer_id: str | None) -> Stored:
+def lock(conn: Connection, confirmation_id: str, customer_id: str) -> Stored:
     query = select(*_COLUMNS).filter_by(id=confirmation_id, customer_id=customer_id).with_for_update()
     if row := conn.execute(query).first():
         return Stored(*row)

@@ -10,6 +10,7 @@ from kenner.agent.turn import cited
 from kenner.db.columns import now
 from kenner.db.database import Database, upsert
 from kenner.db.tables.desk import feedback
+from kenner.db.walls import confine
 from kenner.desk import customers, tickets
 from kenner.desk.tickets import Message
 from kenner.errors import InvalidInput, NotFound
@@ -50,6 +51,7 @@ class Feedback:
 def _store(conn: Connection, user: User, message_id: str, **values: Any) -> Message:
     if (customer := customers.find(conn, user.id)) is None:
         raise NotFound("There is no such message.")
+    confine(conn, customer.id)
     message = tickets.message(conn, message_id, customer.id)
     if message.role == "customer":
         raise InvalidInput("Only a reply can be rated or reported, and this is your own message.")

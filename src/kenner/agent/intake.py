@@ -9,6 +9,7 @@ from kenner.agent.limits import Limits
 from kenner.agent.replies import ChatRequest, Reply
 from kenner.agent.retries import Attempt
 from kenner.agent.turn import Turn
+from kenner.db.walls import confine
 from kenner.desk import customers, tickets
 from kenner.desk.conversations import Conversations
 from kenner.desk.customers import Customer
@@ -67,7 +68,9 @@ class Intake:
         return customer
 
     def _customer(self, conn: Connection, user: User) -> Customer:
-        return customers.ensure(conn, self._memory, user.id, name=user.name, email=user.email, company=user.company)
+        customer = customers.ensure(conn, self._memory, user.id, name=user.name, email=user.email, company=user.company)
+        confine(conn, customer.id)
+        return customer
 
     def _attempt(self, conn: Connection, customer: Customer, request: ChatRequest, key: str) -> Attempt:
         customers.lock(conn, customer.id)  # two requests with one key take turns

@@ -10,6 +10,7 @@ from kenner.api import banks, chat, customers, memories, operations, solutions, 
 from kenner.api.guard import Guard
 from kenner.api.problems import Problem, handle_errors
 from kenner.services import Services
+from kenner.web.console import routes as console
 
 _ROUTERS = (
     chat.router,
@@ -19,6 +20,7 @@ _ROUTERS = (
     solutions.router,
     banks.router,
     operations.router,
+    console.router,
 )
 
 

@@ -6,6 +6,7 @@ from kenner.cli import serve, tickets
 from kenner.cli.chat import chat
 from kenner.cli.demo import demo
 from kenner.cli.evaluate import evaluate
+from kenner.cli.invite import invite
 from kenner.cli.scrub import scrub
 
 app = typer.Typer(
@@ -27,6 +28,7 @@ app.command()(demo)
 app.command()(serve.serve)
 app.command()(chat)
 app.command()(serve.token)
+app.command()(invite)
 app.command()(serve.models)
 app.add_typer(tickets.commands, name="tickets")
 app.command()(scrub)

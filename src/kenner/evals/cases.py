@@ -8,12 +8,19 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from kenner.agent.replies import MessageText
 from kenner.errors import InvalidInput, describe
-from kenner.user import User
 
 
 class _Strict(BaseModel):
     # A misspelt key would otherwise be a check that always passes.
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+
+class Asker(_Strict):
+    id: str = "eval"
+    name: str | None = None
+    email: str | None = None
+    company: str | None = None
+    scopes: list[str] = []
 
 
 class Never(_Strict):
@@ -26,7 +33,7 @@ class Case(_Strict):
 
     say: MessageText
     before: list[MessageText] = []
-    user: User | None = None
+    user: Asker | None = None
     results: dict[str, Any] = {}
     tool: str | None = None
     arguments: dict[str, Any] = {}
@@ -43,7 +50,7 @@ class KnownFix(_Strict):
 
 class Suite(_Strict):
     app: str | None = None
-    user: User = User("eval")
+    user: Asker = Asker()
     run: list[str] = []
     solutions: list[KnownFix] = []
     cases: list[Case] = Field(min_length=1)

@@ -39,7 +39,7 @@ class Trial:
                 for known in self._suite.solutions:
                     services.library.editor.write(known.problem, known.solution)
                 for case in self._suite.cases:
-                    yield await self._try(services, case, case.user or self._suite.user)
+                    yield await self._try(services, case, User(**dict(case.user or self._suite.user)))
 
     async def _try(self, services: Services, case: Case, user: User) -> Verdict:
         self._results, ticket_id = case.results, None
