@@ -39,7 +39,7 @@ class Library:
             vector = self._memory.embed("solutions", [query])[0]
         with self._db.read() as conn:
             bank = self._memory.find(conn, "solutions")
-            fits = matching.rank(bank, query, vector) if bank else {}
+            fits = matching.rank(bank, self._memory.encoders, query, vector) if bank else {}
             if not (fits := {ref: fit for ref, fit in fits.items() if fit >= matching.LIKELY}):
                 return []
             # Outcomes order the solutions that fit. No number of thanks makes one fit another question.

@@ -1,0 +1,48 @@
+"""What each sentence of a ticket does, judged by a classifier that is fitted on the example sentences beside it."""
+
+import re
+import tomllib
+import zlib
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+from itertools import pairwise
+
+import numpy as np
+
+from kenner.encoders.classifier import Classifier
+from kenner.encoders.floats import Floats, unit
+from kenner.encoders.local import Encoders
+from kenner.solutions.dialogue import Role
+
+Odds = dict[str, float]
+"""The probability of each heading in the speaker's file of examples."""
+
+_WORD = re.compile(r"[^\W\d_]+|\?")
+_BUCKETS = 1024
+_WORDS_WEIGHT, _PENALTY = 0.8, 2e-4
+
+
+def judge(encoders: Encoders, speaker: Role, sentences: Sequence[str]) -> list[Odds]:
+    if not sentences:
+        return []
+    return _classifier(encoders, speaker).predict(_features(sentences, encoders.embed(sentences)))
+
+
+@cache
+def _classifier(encoders: Encoders, speaker: Role) -> Classifier:
+    examples = tomllib.loads(files(__package__).joinpath(f"{speaker}_sentences.toml").read_text("utf-8"))
+    labels, texts = zip(
+        *((label, line) for label, lines in examples.items() for line in lines.splitlines()), strict=True
+    )
+    return Classifier.fit(_features(texts, encoders.embed_examples(texts)), labels, _PENALTY)
+
+
+def _features(sentences: Sequence[str], meanings: Floats) -> Floats:
+    """A vector mostly tells the topic. Who does what, and in which tense, is in the small words and their order."""
+    words = np.zeros((len(sentences), _BUCKETS), dtype=np.float32)
+    for row, sentence in zip(words, sentences, strict=True):
+        tokens = ["^", *_WORD.findall(sentence.casefold())]
+        for feature in (*tokens, *map(" ".join, pairwise(tokens))):
+            row[zlib.crc32(feature.encode()) % _BUCKETS] = 1
+    return np.hstack([meanings, _WORDS_WEIGHT * unit(words)])
