@@ -6,7 +6,8 @@ FIX = "Raise the body limit with express.json({ limit: '5mb' }) and redeploy."
 @pytest.fixture
 def learned(caller, staff):
     first = caller("ada", name="Ada Quillfeather", company="Brambleworks").chat(
-        "Hi! Lovely weather here today. We run Node 18 on Neon Postgres. Large webhooks fail with a 413, small ones arrive."
+        "Hi! Lovely weather here today. We run Node 18 on Neon Postgres. "
+        "Large webhooks fail with a 413, small ones arrive."
     )
     staff.post(
         f"/api/tickets/{first['ticket_id']}/messages", {"text": f"Hi Ada, sorry about that. {FIX}\n\nBest,\nSam"}

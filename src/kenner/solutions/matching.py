@@ -17,17 +17,23 @@ LIKELY, SURE, CONTENDER = 0.5, 0.5, 0.05
 
 def rank(bank: Bank, encoders: Encoders, query: str, vector: Floats) -> dict[str, float]:
     language = detect(query)
-    fits = _fits(bank, vector, language)
+    fits = _fits(bank, encoders, query, vector, language)
     if max(fits.values(), default=1) < SURE and len(said := trimmed(query)[:8]) > 1:
         odds = roles.judge(encoders, "customer", said)
-        if core := " ".join(text for text, one in zip(said, odds, strict=True) if one["aside"] < 0.5):
-            fits = _fits(bank, encoders.embed([core], "both")[0], language)
+        least = max(0.3, 0.75 * max(one["problem"] for one in odds))
+        if core := " ".join(text for text, one in zip(said, odds, strict=True) if one["problem"] >= least):
+            fits = _fits(bank, encoders, core, encoders.embed([core], "both")[0], language)
     return fits
 
 
-def _fits(bank: Bank, vector: Floats, language: Language) -> dict[str, float]:
+def _fits(bank: Bank, encoders: Encoders, query: str, vector: Floats, language: Language) -> dict[str, float]:
     found = index.around(bank, bank.nearest(unit(_weighed(vector, 0.3 if language == "en" else 0.1)), 40), 10)
-    return {ref: _fit(vector, language, wordings) for ref, wordings in found.items()}
+    fits = {ref: _fit(vector, language, wordings) for ref, wordings in found.items()}
+    for ref in sorted(fits, key=fits.__getitem__)[-2:]:
+        if 0.38 < fits[ref] < 0.6:
+            nearest = max((one for one in found[ref] if one.part == "problem"), key=lambda one: one.vector @ vector)
+            fits[ref] += 0.012 * (float(encoders.rerank(query, [nearest.text])[0]) + 3)
+    return fits
 
 
 def _fit(vector: Floats, language: Language, wordings: Sequence[Wording]) -> float:
@@ -41,4 +47,4 @@ def _fit(vector: Floats, language: Language, wordings: Sequence[Wording]) -> flo
 
 
 def _weighed(vector: Floats, english: float) -> Floats:
-    return vector * np.repeat(np.float32([2 - 2 * english, 2 * english]), len(vector) // 2)
+    return vector * np.repeat(np.array([2 - 2 * english, 2 * english], np.float32), len(vector) // 2)

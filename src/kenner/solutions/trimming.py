@@ -12,16 +12,16 @@ _SALUTATION = re.compile(
     re.I,
 )
 _FILLER = re.compile(
-    r"(?:ok(?:ay)?|alright|all right|right|well|so|sure|great|perfect|ah+a?|oh|hm+|huh|anyway|also|btw|by the way|agreed"
-    r"|got it|found it|i see|good news|no problem|no worries|of course|in that case|sorry(?: about that)?|apologies"
-    r"|my (?:mistake|bad)|gut|alles klar|verstehe|gefunden|stimmt|übrigens|entschuldigung|mein fehler"
+    r"(?:ok(?:ay)?|alright|all right|right|well|so|sure|great|perfect|ah+a?|oh|hm+|huh|anyway|also|btw|by the way"
+    r"|agreed|got it|found it|i see|good news|no problem|no worries|of course|in that case|sorry(?: about that)?"
+    r"|apologies|my (?:mistake|bad)|gut|alles klar|verstehe|gefunden|stimmt|übrigens|entschuldigung|mein fehler"
     r"|(?:thanks|thank you|danke|vielen dank)(?: (?:for|für) [^,.!:]{1,40}|(?-i: [A-Z]\w{1,20}))?)(?:[,:]| [-–—])\s+",
     re.I,
 )
 _SIGN_OFF = re.compile(
     r"--\s*$|(?:(?:best|kind|warm|many) )?(?:regards|wishes),?$|(?:best|cheers|sincerely|thanks|thank you),$"
-    r"|(?:mit )?(?:(?:freundliche|viele|beste|liebe|herzliche|schöne)n? )?(?:grü(?:ß|ss)en?|gru(?:ß|ss)),?$|(?:mfg|vg|lg)\b"
-    r"|sent from my |on .{5,120} wrote:$|am .{5,120} schrieb .{0,120}:$|-{2,} ?(?:original|ursprüngliche)",
+    r"|(?:mit )?(?:(?:freundliche|viele|beste|liebe|herzliche|schöne)n? )?(?:grü(?:ß|ss)en?|gru(?:ß|ss)),?$"
+    r"|(?:mfg|vg|lg)$|sent from my |on .{5,120} wrote:$|am .{5,120} schrieb .{0,120}:$|-{2,} ?(?:original|ursprüngliche)",
     re.I,
 )
 _SIGNATURE_WORDS = 6
