@@ -1,19 +1,66 @@
-"""Which of a customer's facts a message needs."""
+"""Which of a customer's facts a message needs. On the request path, so it works from the message's own vector."""
 
+from functools import cache
+
+import numpy as np
+
+from kenner.encoders.classifier import Classifier
 from kenner.encoders.floats import Floats
 from kenner.encoders.local import Encoders
 from kenner.memory.bank import Bank
 from kenner.memory.entries import Entry
+from kenner.memory.facts.speech import speech
+from kenner.memory.facts.statements import shared, take_apart, terms_in
+from kenner.memory.facts.vocabulary import examples
+from kenner.text.sentences import sentences
 from kenner.text.tokens import count_tokens
 
-_ABOUT_SELF = ["What do you know about me?", "What do you know about my setup?"]
+_ABOUT_SELF, _NEAR_SELF, _CLOSE, _SAME_AREA = 0.5, 0.8, 0.5, 0.35
+_READ_CHARS = 2000
 
 
-def asks_about_self(encoders: Encoders, vector: Floats) -> bool:
-    return bool((encoders.embed_examples(_ABOUT_SELF) @ vector).max() > 0.8)
+def asks_about_self(encoders: Encoders, vector: Floats, text: str = "") -> bool:
+    """Whether the message asks what is known of its writer. Without `text`, only the usual wordings are recognised."""
+    if not text:
+        return bool((_questions_about_self(encoders) @ vector).max() >= _NEAR_SELF)
+    (chances,) = speech(encoders).of((sentences(text[:_READ_CHARS]) or [text])[-1:], vector[None])
+    return chances["self"] >= _ABOUT_SELF
 
 
 def relevant_facts(bank: Bank, encoders: Encoders, query: str, vector: Floats, max_tokens: int) -> list[Entry]:
-    floor = -1 if asks_about_self(encoders, vector) else 0.4
-    near = bank.by_id([entry_id for entry_id, cosine in bank.nearest(vector, 20).items() if cosine > floor])
-    return [entry for entry in near.values() if (max_tokens := max_tokens - count_tokens(entry.text)) >= 0]
+    """Standing preferences first, then the closest. Nothing where nothing bears on the message."""
+    if not (entries := bank.entries()):
+        return []
+    stored = bank.vectors([entry.id for entry in entries])
+    entries = [entry for entry in entries if entry.id in stored]
+    vectors = np.array([vector, *(stored[entry.id] for entry in entries)])
+    everything, asked = asks_about_self(encoders, vector, query), terms_in(query[:_READ_CHARS])
+    area, *areas = _areas(encoders).predict(vectors)
+    ranked = []
+    for entry, cosine, its_area in zip(entries, vectors[1:] @ vector, areas, strict=True):
+        standing, named = bool(entry.attrs.get("standing")), bool(shared(take_apart(entry.text).gist, asked))
+        same_area = sum(area[name] * its_area[name] for name in area if name != "other") >= _SAME_AREA
+        if everything or standing or named or cosine >= _CLOSE or (same_area and entry.source == "said"):
+            ranked.append((2 * standing + named + float(cosine), entry))
+    return _within([entry for _, entry in sorted(ranked, key=lambda pair: -pair[0])], max_tokens)
+
+
+def _within(entries: list[Entry], max_tokens: int) -> list[Entry]:
+    kept = []
+    for entry in entries:
+        if (cost := count_tokens(entry.text)) <= max_tokens:
+            kept.append(entry)
+            max_tokens -= cost
+    return kept
+
+
+@cache
+def _areas(encoders: Encoders) -> Classifier:
+    texts, labels = examples("areas")
+    return Classifier.fit(encoders.embed_examples(texts), labels, penalty=3e-4)
+
+
+@cache
+def _questions_about_self(encoders: Encoders) -> Floats:
+    texts, labels = examples("clauses_en", "clauses_de")
+    return encoders.embed_examples(texts)[[label == "self" for label in labels]]

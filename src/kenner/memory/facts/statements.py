@@ -1,0 +1,158 @@
+"""A lasting statement, taken apart into what it is about and its literals."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from itertools import takewhile
+from typing import Literal
+
+from kenner.memory.facts.vocabulary import TOKEN, attributes, empty_words, number_words, tokens, words
+from kenner.privacy.lexicon import is_ordinary
+from kenner.privacy.lists import fold
+from kenner.text.language import detect
+from kenner.text.terms import stem
+
+Role = Literal["subject", "context", "value", "number"]
+Terms = frozenset[str]
+
+_SHORTEST_PREFIX = 5
+
+
+@dataclass(frozen=True)
+class Word:
+    term: str
+    role: Role
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Parts:
+    """In "our billing service uses Go 1.22" the subject is billing and service, the value Go, the number 1.22."""
+
+    text: str
+    words: tuple[Word, ...]
+    frame: Terms
+    """Its verbs."""
+    negated: bool
+
+    def having(self, *roles: Role) -> Terms:
+        return frozenset(word.term for word in self.words if word.role in roles)
+
+    @property
+    def terms(self) -> Terms:
+        return frozenset(word.term for word in self.words)
+
+    @property
+    def about(self) -> Terms:
+        return self.having("subject", "context")
+
+    @property
+    def values(self) -> Terms:
+        return self.having("value")
+
+    @property
+    def numbers(self) -> Terms:
+        return self.having("number")
+
+    @property
+    def gist(self) -> Terms:
+        """The terms by which it is recognised in other words."""
+        return self.values or self.about or self.numbers
+
+
+def take_apart(text: str, skipping: Terms = frozenset()) -> Parts:
+    found = list(TOKEN.finditer(text))
+    said = [match[0].lower() for match in found]
+    content = [n for n, word in enumerate(said) if word not in skipping and _is_content(found[n][0], n)]
+    cased = detect(text) == "en" and not text.isupper()
+    terms = {n: term_of(said[n]) for n in content}
+    numbers = {n for n in content if terms[n][0].isdigit()}
+    names = {n for n in content if n not in numbers and _is_name(found[n][0], cased and n > 0, n + 1 in numbers)}
+    subjects = _subjects(said, content, names, numbers)
+    rest = [n for n in content if n not in subjects | numbers and not _is_attribute(terms[n], said[n], n in names)]
+    values = names.intersection(rest) or {n for n in rest if n - 1 not in numbers}
+
+    def role(n: int) -> Role:
+        return "number" if n in numbers else "value" if n in values else "subject" if n in subjects else "context"
+
+    parts = tuple(Word(terms[n], role(n), *found[n].span()) for n in content)
+    return Parts(text, parts, words("be", "verbs").intersection(said), not words("negations").isdisjoint(said))
+
+
+def term_of(word: str) -> str:
+    """One spelling for "NodeJS" and "node.js", "v20" and "20", "db" and "Datenbank"."""
+    if known := attributes("single", "other", "environments").get(word) or number_words().get(word):
+        return known
+    word = re.sub(r"^v(?=\d)|(?<=\w{3})\.?js$|'s$", "", word)
+    return stem(word) if word.isalpha() else word
+
+
+def terms_in(text: str) -> Terms:
+    return frozenset(term_of(word) for word in tokens(text) if word not in empty_words())
+
+
+def missing(terms: Iterable[str], among: Terms) -> Terms:
+    """Those of `terms` that are not there, counting "postgres" and "postgresql" as one."""
+    return frozenset(term for term in terms if term not in among and not any(_alike(term, one) for one in among))
+
+
+def shared(terms: Terms, among: Terms) -> Terms:
+    return terms - missing(terms, among)
+
+
+@cache
+def attribute_terms(group: str) -> Terms:
+    return frozenset(attributes(group).values())
+
+
+def _alike(first: str, second: str) -> bool:
+    short, long = sorted((first, second), key=len)
+    if short[0].isdigit():
+        return long.startswith(f"{short}.")
+    return len(short) >= _SHORTEST_PREFIX and long.startswith(short) and len(long) - len(short) <= 4
+
+
+def _is_content(word: str, place: int) -> bool:
+    """A capital in mid-sentence makes a name of a small word: Go, size M."""
+    lower = word.lower()
+    if lower in attributes("single") or lower not in empty_words():
+        return True
+    return place > 0 and (word.istitle() or len(word) == 1) and word != lower and lower in ("go", "m", "s", "plus")
+
+
+def _is_name(word: str, capitals_tell: bool, before_number: bool) -> bool:
+    lower = word.lower()
+    if capitals_tell and word.istitle():
+        return True
+    if lower in attributes("single", "other", "environments"):
+        return False
+    return before_number or not is_ordinary(fold(lower)) or (capitals_tell and word != lower)
+
+
+def _is_attribute(term: str, word: str, named: bool) -> bool:
+    return word in words("many") or (term.startswith("@") and not named)
+
+
+def _subjects(said: list[str], content: list[int], names: set[int], numbers: set[int]) -> set[int]:
+    """The noun phrases that open the statement, or follow "our" or "for"."""
+
+    def phrase(start: int) -> list[int]:
+        while start < len(said) and said[start] in words("articles", "possessives"):
+            start += 1
+        inside = takewhile(lambda n: n in content and n not in numbers, range(start, len(said)))
+        return [n for n in inside if n + 1 not in numbers or n == start]
+
+    starts = [n + 1 for n, word in enumerate(said) if word in words("possessives", "purposes")]
+    found = {n for start in starts for n in phrase(start)}
+    opening = phrase(0)
+    verb = next((n for n, word in enumerate(said) if word in words("be", "verbs")), None)
+    if verb is None:
+        opening = list(takewhile(lambda n: n not in names, opening[:-1] if opening[-1:] == content[-1:] else opening))
+    # A name alone at the start is the value: "Okta is what we use".
+    if not names.issuperset(opening) or (names | numbers) - set(opening) - found:
+        found.update(opening)
+    if found.issuperset(content):
+        return set()
+    return found
