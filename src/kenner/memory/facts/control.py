@@ -1,20 +1,22 @@
 """What a customer, or staff on their behalf, can see and change of what is remembered."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, delete, select
 
 from kenner.db.columns import now
 from kenner.db.paging import Page, Paging
-from kenner.db.tables.memory import decisions, memories
+from kenner.db.tables.memory import decisions, journal
 from kenner.errors import NotFound
 from kenner.memory import ledger
 from kenner.memory.bank import Bank
 from kenner.memory.decisions import Add
 from kenner.memory.entries import Draft, Entry
+from kenner.memory.facts.extraction import may_be_written, read
+from kenner.memory.facts.forgetting import EVERYTHING, Tombstones, forget
 from kenner.memory.ledger import Budget, Ledger, Record
 from kenner.memory.store import Memory
 from kenner.privacy.secrets import mask_secrets
@@ -22,7 +24,7 @@ from kenner.privacy.secrets import mask_secrets
 
 @dataclass(frozen=True)
 class Fact:
-    """`ticket_id` is where it was first said, while that ticket is kept."""
+    """`said_at` is when it was last said, and `ticket_id` where it was first said, while that ticket is kept."""
 
     id: str
     text: str
@@ -35,28 +37,39 @@ class Fact:
 
 class CustomerMemories:
     def __init__(self, memory: Memory, rules: Budget) -> None:
-        self._memory, self._rules = memory, rules
+        self._memory, self._db, self._rules = memory, memory.db, rules
 
     def page(self, customer_id: str, paging: Paging) -> Page[Fact]:
         with self._bank(customer_id, writes=False) as bank:
             found = bank.page(paging)
-            return Page([_fact(bank, entry) for entry in found.items], found.next)
+            return Page(_facts(bank, found.items), found.next)
 
     def correct(self, customer_id: str, entry_id: int, text: str, actor: str) -> Fact:
-        (vector,) = self._memory.embed("customer", [text := mask_secrets(text)])
+        """The old wording is deleted as by `delete`."""
+        (reading,) = read(self._memory.encoders, [text])
+        if mask_secrets(text) != text or not may_be_written(text, reading):
+            raise Invalid(
+                "A memory states a fact or a preference. It cannot hold a secret, an id, an order or a right."
+            )
+        (vector,) = self._memory.embed("customer", [text])
         with self._bank(customer_id, writes=True) as bank:
-            bank.delete(_forms(bank, entry_id))
-            entry = Ledger(bank, self._rules, actor).apply(Add(Draft(text, vector, now()), "corrected by hand"))
+            old = bank.entry(entry_id)
+            forget(self._db, bank, old)
+            draft = Draft(text, vector, now(), attrs=old.attrs if old.source == "said" else {})
+            entry = Ledger(bank, self._rules, actor).apply(Add(draft, "corrected by hand"))
             assert entry is not None
-            return _fact(bank, entry)
+            return _facts(bank, [entry])[0]
 
     def delete(self, customer_id: str, entry_id: int) -> None:
         with self._bank(customer_id, writes=True) as bank:
-            bank.delete(_forms(bank, entry_id))
+            forget(self._db, bank, bank.entry(entry_id))
 
     def delete_all(self, customer_id: str) -> None:
         with self._bank(customer_id, writes=True) as bank:
-            bank.delete(entry.id for entry in bank.entries(status=None))
+            bank.delete([entry.id for entry in bank.entries(status=None)])
+            for table in (decisions, journal):
+                bank.conn.execute(delete(table).filter_by(bank_id=bank.id))
+            Tombstones(self._db, bank).bury([EVERYTHING], now())
 
     def decisions(self, customer_id: str, paging: Paging) -> Page[Record]:
         with self._bank(customer_id, writes=False) as bank:
@@ -67,23 +80,33 @@ class CustomerMemories:
             Ledger(bank, self._rules, actor).undo(decision_id)
 
     def export(self, conn: Connection, customer_id: str) -> dict[str, object]:
-        bank = self._memory.find(conn, "customer", customer_id)
-        return {"entries": bank.entries(status=None) if bank else []}
+        """Every entry, past ones too, what the curator was given, and what it decided."""
+        if (bank := self._memory.find(conn, "customer", customer_id)) is None:
+            return {"entries": [], "observations": [], "decisions": []}
+        j, d = journal.c, decisions.c
+        observed = select(j.id, j.kind, j.text, j.details, j.ticket_id, j.said_at).order_by(j.id)
+        decided = select(d.action, d.reason, d.memory_id, d.observation_id, d.undone, d.created_at).order_by(d.id)
+        return {
+            "entries": bank.entries(status=None),
+            "observations": [row._asdict() for row in conn.execute(observed.where(j.bank_id == bank.id))],
+            "decisions": [row._asdict() for row in conn.execute(decided.where(d.bank_id == bank.id))],
+        }
 
     @contextmanager
     def _bank(self, customer_id: str, writes: bool) -> Iterator[Bank]:
-        with (self._memory.db.write if writes else self._memory.db.read)(customer_id) as conn:
+        with (self._db.write if writes else self._db.read)(customer_id) as conn:
             if (bank := self._memory.find(conn, "customer", customer_id)) is None:
                 raise NotFound("There is no such customer.")
+            if writes:
+                bank.lock()
             yield bank
 
 
-def _forms(bank: Bank, entry_id: int) -> list[int]:
-    """The entry, and all that it superseded."""
-    earlier = bank.entries(memories.c.superseded_by == entry_id, status=None)
-    return [bank.entry(entry_id).id, *(form for one in earlier for form in _forms(bank, one.id))]
-
-
-def _fact(bank: Bank, entry: Entry) -> Fact:
-    ticket_id = bank.conn.scalar(select(decisions.c.ticket_id).filter_by(memory_id=entry.id, action="add"))
-    return Fact(str(entry.id), entry.text, entry.source, entry.evidence, ticket_id, entry.said_at, entry.created_at)
+def _facts(bank: Bank, entries: Sequence[Entry]) -> list[Fact]:
+    d = decisions.c
+    added = select(d.memory_id, d.ticket_id).where(d.memory_id.in_([one.id for one in entries]), d.action == "add")
+    origins = {row.memory_id: row.ticket_id for row in bank.conn.execute(added)}
+    return [
+        Fact(str(one.id), one.text, one.source, one.evidence, origins.get(one.id), one.said_at, one.created_at)
+        for one in entries
+    ]

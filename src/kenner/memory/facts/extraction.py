@@ -21,7 +21,9 @@ _KINDS: tuple[Kind, ...] = ("fact", "style", "ended")
 _LASTING, _ORDER, _COLOURS_THE_REST = 0.5, 0.25, 0.6
 _MOST_CLAUSES, _LONGEST_CHARS = 60, 200
 # A masked secret, an address, or a number too long to be a version or a count.
-_IDENTIFIER = re.compile(r"\[[\w ]+\]|\S@\S|://|\d{6}|\d{3}[ -]\d{3,4}[ -]\d|\b(?=(?:[a-zA-Z]{0,20}\d){3})(?=\d*[a-zA-Z])\w{8}")
+_IDENTIFIER = re.compile(
+    r"\[[\w ]+\]|\S@\S|://|\d{6}|\d{3}[ -]\d{3,4}[ -]\d" r"|\b(?=(?:[a-zA-Z]{0,20}\d){3})(?=\d*[a-zA-Z])\w{8}"
+)
 _FORMER = re.compile(
     r" (?:from|von|vom) (?P<a>(?:\S+ ){1,4}?)(?=(?:over )?(?:to|auf|zu|zum|zur|nach|ins?) )"
     r"|,? (?:instead of|rather than|statt|anstatt|anstelle von) (?P<b>\S+(?: \d\S*)?)"
@@ -71,10 +73,13 @@ def lasting(chances: Chances, third_persons: bool = False) -> float:
 
 def forbidden(text: str, chances: Chances) -> bool:
     """An order, a claim of rights, a secret or an identifier."""
-    said, stems = tokens(text), tuple(words("never"))
-    if _IDENTIFIER.search(mask_secrets(text)) or chances["order"] >= _ORDER:
-        return True
-    return any(word.startswith(stems) or word in words("never_whole") for word in said)
+    return chances["order"] >= _ORDER or _never_kept(text)
+
+
+def may_be_written(text: str, reading: Reading) -> bool:
+    """Whether a person may put this in as a memory. They are believed that it is a lasting fact."""
+    found = [clause for sentence in reading for clause in sentence]
+    return not _never_kept(text) and all(clause.chances["order"] < _LASTING for clause in found)
 
 
 def statement(text: str, vector: Floats, kind: Kind, sentence: str) -> Statement:
@@ -103,6 +108,12 @@ def states_fact(encoders: Encoders, text: str, vector: Floats) -> bool:
         (reading,) = read(encoders, [text])
     others = (clause.chances for sentence in reading for clause in sentence if lasting(clause.chances) < _LASTING)
     return bool(statements(reading)) and all(chances["chat"] > _LASTING for chances in others)
+
+
+def _never_kept(text: str) -> bool:
+    stems = tuple(words("never"))
+    listed = any(word.startswith(stems) or word in words("never_whole") for word in tokens(text))
+    return listed or bool(_IDENTIFIER.search(mask_secrets(text)))
 
 
 def _worth_reading(message: str) -> list[list[str]]:

@@ -3,13 +3,15 @@
 from collections.abc import Collection, Iterable
 from datetime import datetime
 
-from sqlalchemy import case, func, select, update
+from sqlalchemy import case, select, update
 
+from kenner.db.columns import now
 from kenner.db.database import Database, upsert
 from kenner.db.tables.facts import forgotten
-from kenner.db.tables.memory import decisions, journal
+from kenner.db.tables.memory import decisions, journal, memories
 from kenner.memory.bank import Bank
-from kenner.memory.facts.statements import Terms, shared, terms_in
+from kenner.memory.entries import Entry
+from kenner.memory.facts.statements import Terms, shared, take_apart, terms_in
 from kenner.text.sentences import sentences
 
 EVERYTHING = "*"
@@ -26,18 +28,40 @@ class Tombstones:
         for digest in self._digests(terms):
             row = upsert(self._bank.conn, forgotten).values(bank_id=self._bank.id, digest=digest, up_to=up_to)
             later = case((forgotten.c.up_to > row.excluded.up_to, forgotten.c.up_to), else_=row.excluded.up_to)
-            self._bank.conn.execute(row.on_conflict_do_update(["bank_id", "digest"], set_={"up_to": later}))
+            self._bank.conn.execute(
+                row.on_conflict_do_update(index_elements=["bank_id", "digest"], set_={"up_to": later})
+            )
 
     def up_to(self, terms: Iterable[str]) -> datetime | None:
         mine = forgotten.c.bank_id == self._bank.id, forgotten.c.digest.in_(self._digests([*terms, EVERYTHING]))
-        return self._bank.conn.scalar(select(func.max(forgotten.c.up_to)).where(*mine))
+        return max(self._bank.conn.scalars(select(forgotten.c.up_to).where(*mine)), default=None)
 
     def _digests(self, terms: Iterable[str]) -> set[str]:
         shortened = (term[:_SIGNIFICANT_LETTERS] if term.isalpha() else term for term in terms)
         return {self._db.digest("forgotten", str(self._bank.id), term) for term in shortened}
 
 
-def scrub_journal(bank: Bank, entry_ids: Collection[int], terms: Terms) -> None:
+def forget(db: Database, bank: Bank, entry: Entry) -> None:
+    """Deletes an entry with its earlier forms, and leaves their text nowhere in the bank."""
+    forms = _forms(bank, entry)
+    terms = frozenset(term for form in forms for term in _marks(form))
+    _scrub_journal(bank, [form.id for form in forms], terms)
+    bank.delete(form.id for form in forms)
+    Tombstones(db, bank).bury(terms, now())
+
+
+def _forms(bank: Bank, entry: Entry) -> list[Entry]:
+    forms = [entry]
+    for form in forms:
+        forms += bank.entries(memories.c.superseded_by == form.id, status=None)
+    return forms
+
+
+def _marks(entry: Entry) -> Terms:
+    return frozenset([entry.attrs["habit"]]) if entry.source == "derived" else take_apart(entry.text).gist
+
+
+def _scrub_journal(bank: Bank, entry_ids: Collection[int], terms: Terms) -> None:
     """Empties the observations that these entries came from, and takes every sentence with a term out of the rest."""
     sources = set(bank.conn.scalars(select(decisions.c.observation_id).where(decisions.c.memory_id.in_(entry_ids))))
     written = select(journal.c.id, journal.c.text, journal.c.details).where(

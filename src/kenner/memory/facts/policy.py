@@ -118,5 +118,4 @@ def _why_none(reading: Reading) -> str:
 @cache
 def _habit_vector(encoders: Encoders, text: str) -> Floats:
     """There are only as many such texts as tools and parts of the day, and none holds a customer's words."""
-    (vector,) = encoders.embed([text])
-    return vector
+    return encoders.embed([text]).ravel()

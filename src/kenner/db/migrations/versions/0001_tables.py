@@ -165,6 +165,14 @@ def upgrade() -> None:
     op.create_index("ix_confirmations_customer_id", "confirmations", ["customer_id"])
     op.create_index("ix_confirmations_ticket_id", "confirmations", ["ticket_id"])
     op.create_table(
+        "forgotten",
+        sa.Column("bank_id", Serial, nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("up_to", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["bank_id"], ["banks.id"], name="fk_forgotten_bank_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("bank_id", "digest", name="pk_forgotten"),
+    )
+    op.create_table(
         "journal",
         sa.Column("id", Serial, nullable=False),
         sa.Column("bank_id", Serial, nullable=False),
