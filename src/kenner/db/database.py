@@ -8,6 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, Engine, Table, select
 from sqlalchemy.dialects import postgresql, sqlite
@@ -16,6 +17,9 @@ from sqlalchemy.exc import IntegrityError, OperationalError
 from kenner.db.tables.install import properties
 from kenner.db.vectors import VectorIndex
 from kenner.errors import Conflict, StorageUnavailable
+
+if TYPE_CHECKING:
+    from kenner.db.postgres.jobs import Jobs
 
 GONE = "What this refers to was deleted or changed in the meantime."
 
@@ -30,6 +34,8 @@ class Database(ABC):
 
     engine: Engine
     vectors: VectorIndex
+    jobs: "Jobs | None" = None
+    """The queue for `kenner worker`, where the database has one."""
 
     def read(self, customer: str | None = None) -> AbstractContextManager[Connection]:
         return self._transaction(customer, writes=False)
@@ -43,7 +49,7 @@ class Database(ABC):
         """Removes what deleted rows have left in the database's own files, as far as it allows."""
 
     def migrating(self) -> AbstractContextManager[Connection]:
-        """A writing transaction that no other migration, restore or reindex runs beside."""
+        """A writing transaction that no other migration or restore runs beside."""
         return self.write()
 
     def digest(self, *parts: str) -> str:

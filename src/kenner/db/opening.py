@@ -13,6 +13,7 @@ from kenner.db.sqlite import SQLite
 from kenner.errors import Misconfigured, StorageUnavailable
 from kenner.settings import Settings
 
+_FILE = "kenner.db"
 _MIGRATIONS = Path(__file__).with_name("migrations")
 
 
@@ -22,13 +23,25 @@ def open_database(settings: Settings) -> Database:
     return _open_sqlite(settings.data_dir)
 
 
-def _open_postgres(url: str) -> Database:
+def open_existing(settings: Settings) -> Database:
+    """For a command to which a mistyped folder or address must not look like an empty store."""
+    if settings.database_url:
+        return _open_postgres(settings.database_url.get_secret_value(), create=False)
+    if not (settings.data_dir / _FILE).exists():
+        raise Misconfigured(f"There is no store in {settings.data_dir}. See KENNER_DATA_DIR.")
+    return _open_sqlite(settings.data_dir)
+
+
+def _open_postgres(url: str, create: bool = True) -> Database:
     if not (find_spec("psycopg") and find_spec("procrastinate")):
         raise Misconfigured("KENNER_DATABASE_URL needs Kenner's `postgres` extra, which is not installed.")
     from kenner.db.postgres.database import Postgres
 
     with ExitStack() as on_failure:
         db = on_failure.enter_context(closing(Postgres(url)))
+        with db.read() as conn:
+            if not create and schema_of(conn) is None:
+                raise Misconfigured("There is no store in the database at KENNER_DATABASE_URL.")
         migrate(db)
         db.check_walls()
         on_failure.pop_all()
@@ -36,7 +49,7 @@ def _open_postgres(url: str) -> Database:
 
 
 def _open_sqlite(folder: Path) -> Database:
-    db = SQLite(folder.resolve() / "kenner.db")
+    db = SQLite(folder.resolve() / _FILE)
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         # Switching to WAL does not wait for other processes as a write does, so they take turns here.
@@ -53,7 +66,7 @@ def migrate(db: Database) -> None:
     # Migrations are named by their revisions, which spares an up-to-date store the import of Alembic.
     known = sorted(file.name.split("_")[0] for file in (_MIGRATIONS / "versions").glob("[0-9]*.py"))
     with db.read() as conn:
-        current = _revision(conn)
+        current = schema_of(conn)
     if current == known[-1]:
         return
     if current and current not in known:
@@ -68,7 +81,7 @@ def migrate(db: Database) -> None:
         create_hash_key(conn)
 
 
-def _revision(conn: Connection) -> str | None:
+def schema_of(conn: Connection) -> str | None:
     if not inspect(conn).has_table("kenner_version"):
         return None
     return conn.scalars(text("SELECT version_num FROM kenner_version")).first()

@@ -15,4 +15,4 @@ class VectorIndex(Protocol):
         """Drops whatever this process remembers of a bank."""
 
     def tend(self, offline: bool = False) -> None:
-        """Housekeeping for banks that have grown or gone. `offline` is quicker, and holds up writers meanwhile."""
+        """Housekeeping for banks that have grown or gone. `offline` builds all anew, and holds up writers."""

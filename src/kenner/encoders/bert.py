@@ -1,5 +1,6 @@
 """Runs one converted encoder."""
 
+import json
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -19,10 +20,7 @@ _TOKENS_PER_BATCH = 384
 class Bert:
     def __init__(self, checkpoint: Checkpoint, models_dir: Path, threads: int) -> None:
         folder = fetch(checkpoint, models_dir)
-        file = folder / checkpoint.vocabulary_file
-        self.vocabulary: Vocabulary = (
-            WordPieces(file, checkpoint.cased) if file.suffix == ".txt" else SentencePieces(file)
-        )
+        self.vocabulary = _vocabulary(checkpoint, folder)
         with np.load(folder / "head.npz") as head:
             self.head = dict(head)
         # One thread to a batch: at these sizes, sharing one costs more in hand-offs than it saves.
@@ -44,6 +42,15 @@ class Bert:
         with ThreadPoolExecutor(self._threads) as pool:
             for done in pool.map(run, batches):
                 yield from done
+
+
+def _vocabulary(checkpoint: Checkpoint, folder: Path) -> Vocabulary:
+    if (file := folder / "sentencepiece.bpe.model").exists():
+        return SentencePieces(file)
+    cased = checkpoint.cased
+    if checkpoint.vocabulary_file is None:
+        cased = not json.loads((folder / "tokenizer_config.json").read_bytes()).get("do_lower_case", True)
+    return WordPieces(folder / "vocab.txt", cased)
 
 
 def _batches(sequences: Sequence[list[int]]) -> Iterator[list[int]]:

@@ -1,13 +1,19 @@
 """The local models, pinned to the revisions that were measured."""
 
+import re
 from dataclasses import dataclass
+
+from kenner.errors import Misconfigured
+
+WIDTH = 384
 
 
 @dataclass(frozen=True)
 class Checkpoint:
     repository: str
     revision: str
-    vocabulary_file: str
+    vocabulary_file: str | None = None
+    """None for a model that a user chose, whose own files say how it reads text."""
     cased: bool = True
 
     @property
@@ -29,3 +35,12 @@ RERANKER = Checkpoint(
 NAMES = Checkpoint("dslim/bert-base-NER", "d1a3e8f13f8c3566299d95fcfc9a8d2382a9affc", "vocab.txt")
 
 ALL = (MULTILINGUAL, ENGLISH, RERANKER, NAMES)
+
+
+def named(embedder: str) -> Checkpoint:
+    """The checkpoint that `KENNER_EMBEDDER` names."""
+    if (match := re.fullmatch(r"([\w.-]+/[\w.-]+)(?:@([\w.-]+))?", embedder.strip())) is None:
+        raise Misconfigured("KENNER_EMBEDDER must name a model on Hugging Face, as owner/name or owner/name@revision.")
+    repository, revision = match.groups()
+    pinned = (one for one in (MULTILINGUAL, ENGLISH) if one.repository == repository)
+    return next((one for one in pinned if revision in (None, one.revision)), Checkpoint(repository, revision or "main"))

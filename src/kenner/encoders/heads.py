@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from kenner.encoders import catalog
 from kenner.encoders.bert import Bert
 from kenner.encoders.floats import Floats, softmax, unit
 
-WIDTH = 384
+WIDTH = catalog.WIDTH
 _EMBEDDED_TOKENS = 126  # what the sentence models were trained on, less the two marks
 _QUERY_TOKENS, _PASSAGE_TOKENS = 64, 160
 _TAGGED_TOKENS, _TOKENS_PER_WORD = 160, 16

@@ -14,37 +14,35 @@ import numpy as np
 from kenner.encoders import catalog, heads
 from kenner.encoders.bert import Bert
 from kenner.encoders.floats import Floats, unit
+from kenner.encoders.store import fetch
 
 Space = Literal["multilingual", "english", "both"]
 
-_CHECKPOINTS = {
-    "multilingual": (catalog.MULTILINGUAL,),
-    "english": (catalog.ENGLISH,),
-    "both": (catalog.MULTILINGUAL, catalog.ENGLISH),
-}
-
-
-def fingerprint(space: Space) -> str:
-    """Names the embedders of `space`. Vectors can be compared only under the same fingerprint."""
-    return "+".join(checkpoint.folder_name for checkpoint in _CHECKPOINTS[space])
-
 
 class Encoders:
-    def __init__(self, models_dir: Path, threads: int) -> None:
+    def __init__(self, models_dir: Path, threads: int, embedder: str | None = None) -> None:
         self._models_dir, self._threads = models_dir, threads
+        first = catalog.named(embedder) if embedder else catalog.MULTILINGUAL
+        self._spaces = {"multilingual": (first,), "english": (catalog.ENGLISH,), "both": (first, catalog.ENGLISH)}
         self._loaded: dict[catalog.Checkpoint, Bert] = {}
-        self._locks = {checkpoint: threading.Lock() for checkpoint in catalog.ALL}
+        self._locks = {checkpoint: threading.Lock() for checkpoint in (*catalog.ALL, first)}
+        if embedder:
+            fetch(first, models_dir)  # a wrong name stops the start, not the first customer
+
+    def fingerprint(self, space: Space) -> str:
+        """Names the embedders of `space`. Vectors can be compared only under the same fingerprint."""
+        return "+".join(checkpoint.folder_name for checkpoint in self._spaces[space])
 
     def embed(self, texts: Sequence[str], space: Space = "multilingual") -> Floats:
         """A unit vector for each text, from about its first 100 words.
 
         `both` is the multilingual vector followed by the English one, so a dot product is the mean of two cosines.
         """
-        return unit(np.hstack([heads.embed(self._load(one), texts) for one in _CHECKPOINTS[space]]))
+        return unit(np.hstack([heads.embed(self._load(one), texts) for one in self._spaces[space]]))
 
     def embed_examples(self, texts: Sequence[str], space: Space = "multilingual") -> Floats:
         """As `embed`, kept on disk beside the models. For sentences that ship with Kenner, never for users' text."""
-        digest = hashlib.sha256(json.dumps([fingerprint(space), *texts]).encode()).hexdigest()
+        digest = hashlib.sha256(json.dumps([self.fingerprint(space), *texts]).encode()).hexdigest()
         file = self._models_dir / "examples" / f"{digest[:24]}.npy"
         if file.exists():
             return np.asarray(np.load(file))
@@ -73,7 +71,9 @@ class Encoders:
             return self._loaded[checkpoint]
 
 
-@cache
-def open_encoders(models_dir: Path, threads: int) -> Encoders:
+def open_encoders(models_dir: Path, threads: int, embedder: str | None = None) -> Encoders:
     """One set of models to a process, however many apps use it."""
-    return Encoders(models_dir, threads)
+    return _shared(models_dir, threads, embedder)
+
+
+_shared = cache(Encoders)

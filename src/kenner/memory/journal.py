@@ -8,8 +8,11 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, func, or_, select, update
 
 from kenner.db.columns import now
+from kenner.db.tables.desk import customers, tickets
 from kenner.db.tables.memory import banks, journal
 from kenner.memory.bank import Bank, BankKey, Kind
+
+BANK_KEY = [banks.c[one.name] for one in fields(BankKey)]
 
 _OPEN = journal.c.done_at.is_(None)
 _LONGEST_WAIT = timedelta(hours=6)
@@ -41,7 +44,7 @@ def banks_with_work(conn: Connection, kinds: Collection[Kind], up_to: int | None
     """Longest waiting first."""
     due = select(journal.c.bank_id, func.min(journal.c.id).label("first")).where(*_due(up_to))
     waiting = due.group_by(journal.c.bank_id).subquery()
-    query = select(banks.c.id, banks.c.kind, banks.c.name, banks.c.customer_id).where(banks.c.kind.in_(kinds))
+    query = select(*BANK_KEY).where(banks.c.kind.in_(kinds))
     rows = conn.execute(query.join(waiting, waiting.c.bank_id == banks.c.id).order_by(waiting.c.first))
     return [BankKey(*row) for row in rows]
 
@@ -58,11 +61,18 @@ def mark_done(bank: Bank, observation: Observation) -> bool:
     return bank.conn.execute(change).rowcount == 1
 
 
-def mark_failed(bank: Bank, observation: Observation) -> None:
-    """It is tried again, ever less often, so that an upgrade that mends the cause also learns it."""
+def mark_failed(bank: Bank, observation: Observation) -> bool:
+    """It is tried again, ever less often, so that an upgrade that mends the cause also learns it. False as above."""
     wait = min(timedelta(seconds=30 * 2 ** min(observation.attempts, 16)), _LONGEST_WAIT)
-    change = update(journal).where(journal.c.id == observation.id)
-    bank.conn.execute(change.values(attempts=observation.attempts + 1, retry_at=now() + wait))
+    change = update(journal).where(journal.c.id == observation.id, _OPEN)
+    return bank.conn.execute(change.values(attempts=observation.attempts + 1, retry_at=now() + wait)).rowcount == 1
+
+
+def hold_off_erasure(conn: Connection, observations: Collection[Observation]) -> None:
+    """An erasure locks its customer first and their tickets' observations later. The same order cannot deadlock."""
+    if ticket_ids := [one.ticket_id for one in observations if one.ticket_id]:
+        owners = customers.c.id.in_(select(tickets.c.customer_id).where(tickets.c.id.in_(ticket_ids)))
+        conn.execute(select(customers.c.id).where(owners).with_for_update(read=True, key_share=True))
 
 
 def backlog(conn: Connection) -> Backlog:

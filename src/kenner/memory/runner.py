@@ -1,16 +1,19 @@
-"""Runs the curator, and chores that recur, on a thread of this process."""
+"""Runs the curator, and chores that recur, on threads of this process. While workers are alive, they curate instead."""
 
 import logging
+import math
 import threading
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from kenner.logs import log_failure
 from kenner.memory.curator import Curator
 
 _IDLE_SECONDS = 2.0  # how soon work that another process recorded is noticed
 _PAUSE_AFTER_FAILURE = 10.0
+_GATHER_SECONDS = 0.1  # a busy server queues many banks in one go
 
 logger = logging.getLogger(__name__)
 
@@ -26,43 +29,63 @@ class Chore:
 
 class ThreadRunner:
     def __init__(self, curator: Curator, chores: Sequence[Chore]) -> None:
-        self._curator, self._chores = curator, chores
+        self._curator, self._chores, self._jobs = curator, chores, curator.db.jobs
         self._wanted, self._stopping = threading.Event(), threading.Event()
-        self._threads = [
-            threading.Thread(target=work, name=f"kenner{work.__name__}", daemon=True)
-            for work in (self._curate, self._do_chores)
-        ]
+        self._woken: set[int] = set()
+        self._threads: list[threading.Thread] = []
 
     def start(self) -> None:
-        for thread in self._threads:
-            thread.start()
+        self._spawn("curator", self._curate)
+        self._start_chores(self._chores)
+
+    def start_beside_worker(self) -> None:
+        """Only the chores that recur. The others get a server ready for its first request."""
+        self._start_chores([chore for chore in self._chores if chore.seconds < math.inf])
 
     def wake(self, bank_id: int) -> None:
+        self._woken.add(bank_id)
         self._wanted.set()
 
     def stop(self) -> None:
         """Waits briefly for the batch in hand. One that is cut off is done again at the next start."""
         self._stopping.set()
         self._wanted.set()
-        for thread in filter(threading.Thread.is_alive, self._threads):
-            thread.join(timeout=10)
+        end = time.monotonic() + 10
+        for thread in self._threads:
+            thread.join(timeout=max(end - time.monotonic(), 0))
+
+    def _start_chores(self, chores: Sequence[Chore]) -> None:
+        self._spawn("chores", partial(self._do_chores, chores))
+        # Apart from the others, since a build can take minutes.
+        self._spawn(
+            "indexes", partial(self._do_chores, [Chore("index large banks", 30, self._curator.db.vectors.tend)])
+        )
+
+    def _spawn(self, name: str, work: Callable[[], None]) -> None:
+        self._threads.append(thread := threading.Thread(target=work, name=f"kenner_{name}", daemon=True))
+        thread.start()
 
     def _curate(self) -> None:
         while not self._stopping.is_set():
             self._wanted.clear()
             try:
-                done = sum(
-                    self._curator.curate(bank) for bank in self._curator.waiting() if not self._stopping.is_set()
-                )
+                if not self._round():
+                    self._wanted.wait(_IDLE_SECONDS)
             except Exception as error:
                 log_failure(logger, "The curator is paused", error)
                 self._stopping.wait(_PAUSE_AFTER_FAILURE)
-                continue
-            if not done:
-                self._wanted.wait(_IDLE_SECONDS)
 
-    def _do_chores(self) -> None:
-        due = dict.fromkeys(self._chores, 0.0)
+    def _round(self) -> int:
+        """The number of observations curated here."""
+        woken = [self._woken.pop() for _ in range(len(self._woken))]
+        if self._jobs and self._jobs.has_workers():
+            self._jobs.offer(woken)
+            self._stopping.wait(_GATHER_SECONDS)
+            return 0
+        return sum(self._curator.curate(bank) for bank in self._curator.waiting() if not self._stopping.is_set())
+
+    def _do_chores(self, chores: Sequence[Chore]) -> None:
+        due = dict.fromkeys(chores, 0.0)
         while not self._stopping.is_set():
             for chore in [chore for chore, when in due.items() if when <= time.monotonic()]:
                 due[chore] = time.monotonic() + chore.seconds

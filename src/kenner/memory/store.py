@@ -11,7 +11,7 @@ from kenner.db.columns import now
 from kenner.db.database import Database, after_commit, upsert
 from kenner.db.tables.memory import banks, journal
 from kenner.encoders.floats import Floats
-from kenner.encoders.local import Encoders, Space, fingerprint
+from kenner.encoders.local import Encoders, Space
 from kenner.errors import Misconfigured, NotFound
 from kenner.memory.bank import Bank, BankKey, Kind
 from kenner.privacy.secrets import mask_secrets
@@ -30,14 +30,16 @@ class Memory:
         self.db, self.encoders = db, encoders
         self.on_record: Callable[[int], object] = lambda bank_id: None
         """Told of a bank once new observations for it are committed. The job runner sets it."""
+        with db.read() as conn:
+            for kind, embedder in conn.execute(select(banks.c.kind, banks.c.embedder).distinct()):
+                self._check_embedder(kind, embedder)
 
     def find(self, conn: Connection, kind: Kind, name: str = "") -> Bank | None:
         """A customer's bank is named by the customer's internal id; the shared banks have no name."""
         query = select(banks.c.id, banks.c.customer_id, banks.c.embedder).filter_by(kind=kind, name=name)
         if (row := conn.execute(query).first()) is None:
             return None
-        if row.embedder != (wanted := fingerprint(SPACES[kind])):
-            raise Misconfigured(f"This store was indexed with {row.embedder}, but Kenner is set to use {wanted}.")
+        self._check_embedder(kind, row.embedder)
         return self.open(conn, BankKey(row.id, kind, name, row.customer_id))
 
     def bank(self, conn: Connection, kind: Kind, name: str = "") -> Bank:
@@ -45,7 +47,8 @@ class Memory:
         if found := self.find(conn, kind, name):
             return found
         row = {"kind": kind, "name": name, "customer_id": name if kind == "customer" else None}
-        conn.execute(upsert(conn, banks).values(**row, embedder=fingerprint(SPACES[kind])).on_conflict_do_nothing())
+        row["embedder"] = self.encoders.fingerprint(SPACES[kind])
+        conn.execute(upsert(conn, banks).values(row).on_conflict_do_nothing())
         if created := self.find(conn, kind, name):
             return created
         raise NotFound("This bank has been deleted.")
@@ -85,3 +88,10 @@ class Memory:
         }
         after_commit(bank.conn, lambda: self.on_record(bank.id))
         return int(bank.conn.scalars(insert(journal).returning(journal.c.id), row).one())
+
+    def _check_embedder(self, kind: Kind, stored: str) -> None:
+        if stored != (wanted := self.encoders.fingerprint(SPACES[kind])):
+            raise Misconfigured(
+                f"This store was indexed with {stored}, but Kenner is set to use {wanted}. "
+                "Run `kenner reindex` to its end, or set KENNER_EMBEDDER as it was."
+            )

@@ -14,6 +14,7 @@ from kenner.db.columns import metadata
 from kenner.db.database import GONE, Database
 from kenner.db.postgres.connections import Connections, driver_of
 from kenner.db.postgres.hnsw import HnswIndex
+from kenner.db.postgres.jobs import Jobs
 from kenner.errors import Conflict, InvalidInput, KennerError, Misconfigured, StorageUnavailable
 
 # A read sees one moment, as on SQLite. A writer whose machine has vanished must not keep its locks.
@@ -32,6 +33,7 @@ class Postgres(Database):
         self.connections = Connections(url)
         self.engine = self.connections.engine
         self.vectors = HnswIndex(self)
+        self.jobs = Jobs(self)
         self._role: str | None = None
 
     def purge(self) -> None:
@@ -41,6 +43,9 @@ class Postgres(Database):
     def migrating(self) -> Iterator[Connection]:
         try:
             with self.write() as conn:
+                conn.execute(
+                    text("SET LOCAL idle_in_transaction_session_timeout = '1h'")
+                )  # a restore may read a slow pipe
                 conn.execute(select(func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
                 if not inspect(conn).has_table("kenner_version"):
                     _prepare(conn)

@@ -3,6 +3,7 @@
 One graph for all would spend a search's steps on other banks' entries, and keep erased customers' vectors for longer.
 """
 
+from datetime import timedelta
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,7 +11,9 @@ from numpy.typing import NDArray
 from sqlalchemy import Connection, bindparam, select, text
 from sqlalchemy.exc import OperationalError
 
-from kenner.db.columns import Vector
+from kenner.db.columns import Vector, now
+from kenner.db.database import upsert
+from kenner.db.tables.install import properties
 from kenner.db.tables.memory import banks
 from kenner.errors import StorageUnavailable
 
@@ -19,6 +22,7 @@ if TYPE_CHECKING:
 
 LARGE = 2000
 _LEAST_BREADTH, _MOST_BREADTH = 100, 1000
+_CLAIM_LASTS = timedelta(seconds=20)
 _PREFIX = "hnsw_bank_"
 _QUERY = bindparam("query", type_=Vector())
 
@@ -66,14 +70,25 @@ class HnswIndex:
             graphs = _graphs(conn)
             large = select(banks.c.id).where(banks.c.size > LARGE, banks.c.customer_id.is_(None))
             whole = select(banks.c.id).where(banks.c.id.in_([bank_id for bank_id, valid in graphs.items() if valid]))
-            kept = set(conn.scalars(whole))
+            kept = set() if offline else set(conn.scalars(whole))
             widths = {bank_id: _width(conn, bank_id) for bank_id in set(conn.scalars(large)) - kept}
+        if not offline and not ((widths or graphs.keys() - kept) and self._claim()):
+            return
         how = "" if offline else "CONCURRENTLY"
         for bank_id in graphs.keys() - kept:
             self._run(f"DROP INDEX {how} IF EXISTS {_PREFIX}{bank_id}", offline)
         for bank_id, width in widths.items():
             graph = f"USING hnsw ({_indexed(width)} halfvec_ip_ops) WHERE {_of_bank(bank_id)}"
             self._run(f"CREATE INDEX {how} IF NOT EXISTS {_PREFIX}{bank_id} ON memories {graph}", offline)
+
+    def _claim(self) -> bool:
+        """Two builds that begin together would deadlock. This covers the time until the first shows as running."""
+        until = {"value": (now() + _CLAIM_LASTS).isoformat()}
+        with self._db.write() as conn:
+            row = upsert(conn, properties).values(name="indexing_until", **until)
+            lapsed = properties.c.value.collate("C") < now().isoformat()
+            claim = row.on_conflict_do_update(index_elements=["name"], set_=until, where=lapsed)
+            return conn.scalar(claim.returning(properties.c.name)) is not None
 
     def _run(self, statement: str, offline: bool) -> None:
         try:

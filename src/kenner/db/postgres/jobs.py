@@ -1,0 +1,44 @@
+"""The workers' queue, on Procrastinate. A job holds a bank's id and nothing else.
+
+A job is only a hint that a bank has work: the journal says what is owed, and the bank's lease keeps curators apart.
+So a lost job costs a few seconds, and one that runs twice costs nothing.
+"""
+
+from collections.abc import Collection
+
+from procrastinate import App, SyncPsycopgConnector
+from sqlalchemy import text
+
+from kenner.db.database import Database
+from kenner.db.postgres.connections import raw_cursor
+
+CURATE, QUEUE = "kenner.curate", "kenner"
+HEARTBEAT_SECONDS, SILENT_SECONDS = 3, 15
+
+_QUEUED = text("""
+    SELECT (args ->> 'bank_id')::bigint FROM procrastinate_jobs
+    WHERE status = 'todo' AND task_name = :task AND (args ->> 'bank_id')::bigint = ANY(:banks)
+""").bindparams(task=CURATE)
+_HAS_WORKERS = text(f"""
+    SELECT EXISTS (SELECT FROM procrastinate_workers WHERE last_heartbeat > now() - interval '{SILENT_SECONDS} s')
+""")
+
+
+class Jobs:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._app = App(connector=SyncPsycopgConnector())  # never opened: it is handed Kenner's connections
+
+    def has_workers(self) -> bool:
+        with self._db.read() as conn:
+            return bool(conn.scalar(_HAS_WORKERS))
+
+    def offer(self, bank_ids: Collection[int]) -> None:
+        """Queues a job for each of these banks that has none waiting."""
+        if not bank_ids:
+            return
+        with self._db.write() as conn, raw_cursor(conn) as cursor:
+            queued = set(conn.scalars(_QUEUED, {"banks": list(bank_ids)}))
+            if new := [bank_id for bank_id in bank_ids if bank_id not in queued]:
+                task = self._app.configure_task(CURATE, queue=QUEUE, connection=cursor.connection)
+                task.batch_defer(*({"bank_id": bank_id} for bank_id in new))
