@@ -10,7 +10,7 @@ from sqlalchemy import Connection, delete, select
 from kenner.db.columns import now
 from kenner.db.paging import Page, Paging
 from kenner.db.tables.memory import decisions, journal
-from kenner.errors import NotFound
+from kenner.errors import InvalidInput, NotFound
 from kenner.memory import ledger
 from kenner.memory.bank import Bank
 from kenner.memory.decisions import Add
@@ -48,7 +48,7 @@ class CustomerMemories:
         """The old wording is deleted as by `delete`."""
         (reading,) = read(self._memory.encoders, [text])
         if mask_secrets(text) != text or not may_be_written(text, reading):
-            raise Invalid(
+            raise InvalidInput(
                 "A memory states a fact or a preference. It cannot hold a secret, an id, an order or a right."
             )
         (vector,) = self._memory.embed("customer", [text])
