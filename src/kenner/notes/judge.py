@@ -11,7 +11,7 @@ from kenner.encoders.classifier import Classifier
 from kenner.encoders.floats import Floats
 from kenner.encoders.local import Encoders
 from kenner.memory.store import SPACES
-from kenner.notes.cues import DATE, WORK_ITEM, cue, data
+from kenner.notes.cues import DATE, WORK_ITEM, cue, data, is_generic
 from kenner.notes.markdown import Note
 
 SPACE = SPACES["topics"]
@@ -19,7 +19,8 @@ TASK_LOG = "reports the progress of a task, and teaches nothing that lasts"
 
 _SIGN_WEIGHT = 0.35  # beside a unit vector
 # In log odds. Losing a lesson costs more than keeping a line of a log.
-_BENEFIT_OF_DOUBT, _LASTING_HEADING, _PASSING_HEADING, _DATED_HEADING = 0.5, 2.0, -1.5, -1.0
+_BENEFIT_OF_DOUBT = 0.75
+_LASTING_HEADING, _PASSING_HEADING, _LOG_HEADING, _TICKED = 2.0, -0.75, -2.25, -5.0
 
 _CODE = re.compile(r"`[^`\n]*`")
 _OPENING = re.compile(r"[\W\d_]*+(?:(?:I|we|also|successfully) )?", re.IGNORECASE)
@@ -41,7 +42,7 @@ def lasting(encoders: Encoders, notes: Sequence[Note], vectors: Floats) -> list[
     """For each note, the log odds that it will still be of use when the task at hand is over."""
     chances = _classifier(encoders).predict(_features([note.body for note in notes], vectors))
     return [
-        math.log((chance["lesson"] + 1e-6) / (chance["task_log"] + 1e-6)) + _BENEFIT_OF_DOUBT + _setting(note.context)
+        math.log((chance["lesson"] + 1e-6) / (chance["task_log"] + 1e-6)) + _BENEFIT_OF_DOUBT + _setting(note)
         for note, chance in zip(notes, chances, strict=True)
     ]
 
@@ -84,13 +85,18 @@ def _reports(prose: str) -> bool:
     return bool(cue("text", "did").match(start)) and not _PARTICIPLE.match(start)
 
 
-def _setting(context: Sequence[str]) -> float:
-    """What the nearest heading that gives a sign says of the notes under it."""
-    for heading in reversed(context):
-        if cue("heading", "lasting").search(heading):
+def _setting(note: Note) -> float:
+    """What a ticked box says of a note, or else the nearest heading that gives a sign."""
+    if note.body.startswith(("[x]", "[X]")):
+        return _TICKED
+    for heading in reversed(note.context):
+        # "Session log" is about time, and "Session cookies" is not.
+        generic, start = is_generic(heading), heading.lstrip("[( ")
+        logged = DATE.match(start) or WORK_ITEM.match(start)
+        if cue("heading", "lasting").search(heading) and (generic or not logged):
             return _LASTING_HEADING
-        if cue("heading", "passing").search(heading):
+        if logged or (generic and cue("heading", "passing").search(heading)):
+            return _LOG_HEADING
+        if cue("heading", "passing").search(heading) or WORK_ITEM.search(heading):
             return _PASSING_HEADING
-        if DATE.search(heading) or WORK_ITEM.search(heading):
-            return _DATED_HEADING
     return 0.0

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from kenner.encoders.floats import Floats
 from kenner.llm.analyst import Analyst
 from kenner.memory.bank import Bank, BankKey
 from kenner.memory.decisions import Add, Confirm, Decision, Drop, Retire, Supersede
@@ -76,7 +77,8 @@ class NotesPolicy:
         draft = proposal.draft
         with self._memory.db.read() as conn:
             bank = self._memory.open(conn, key)
-            related = None if _twin(bank, draft) else next(_neighbours(bank, draft, _RELATED), None)
+            repeats = twin_of(bank, draft.text, draft.vector)
+            related = None if repeats else next(_neighbours(bank, draft.vector, _RELATED), None)
         if related and (text := self._condenser.condense(related[0].text, draft.text)):
             both = replace(draft, text=text, vector=self._memory.embed("topics", [text])[0], source="condensed")
             return replace(proposal, condensed=(related[0].id, both))
@@ -85,7 +87,7 @@ class NotesPolicy:
 
 def _placed(bank: Bank, proposal: Proposal) -> Decision:
     draft = proposal.draft
-    if twin := _twin(bank, draft):
+    if twin := twin_of(bank, draft.text, draft.vector):
         if adds_to(gist(draft.text), gist(twin.text)):
             return _in_place_of(twin, draft, f"says the same as note {twin.id}, with more detail")
         return Confirm(twin.id, "recorded again", _merged(twin.attrs, draft.attrs))
@@ -114,13 +116,14 @@ def _marked(bank: Bank, mark: Observation) -> Decision:
     return Confirm(entry.id, "marked helpful", _merged(entry.attrs, {"helped": [mark.actor]}))
 
 
-def _twin(bank: Bank, draft: Draft) -> Entry | None:
-    new = gist(draft.text)
-    return next((old for old, cosine in _neighbours(bank, draft, CANDIDATE) if same(new, gist(old.text), cosine)), None)
+def twin_of(bank: Bank, text: str, vector: Floats) -> Entry | None:
+    """The active entry that says the same."""
+    new = gist(text)
+    return next((old for old, cosine in _neighbours(bank, vector, CANDIDATE) if same(new, gist(old.text), cosine)), None)
 
 
-def _neighbours(bank: Bank, draft: Draft, least: float) -> Iterator[tuple[Entry, float]]:
-    near = {n: cosine for n, cosine in bank.nearest(draft.vector, NEIGHBOURS).items() if cosine >= least}
+def _neighbours(bank: Bank, vector: Floats, least: float) -> Iterator[tuple[Entry, float]]:
+    near = {n: cosine for n, cosine in bank.nearest(vector, NEIGHBOURS).items() if cosine >= least}
     entries = bank.by_id(near) if near else {}
     return ((entries[n], cosine) for n, cosine in near.items() if n in entries)
 
