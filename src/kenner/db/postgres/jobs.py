@@ -5,6 +5,7 @@ So a lost job costs a few seconds, and one that runs twice costs nothing.
 """
 
 from collections.abc import Collection
+from typing import Any
 
 from procrastinate import App, SyncPsycopgConnector
 from sqlalchemy import text
@@ -39,6 +40,6 @@ class Jobs:
             return
         with self._db.write() as conn, raw_cursor(conn) as cursor:
             queued = set(conn.scalars(_QUEUED, {"banks": list(bank_ids)}))
-            if new := [bank_id for bank_id in bank_ids if bank_id not in queued]:
-                task = self._app.configure_task(CURATE, queue=QUEUE, connection=cursor.connection)
-                task.batch_defer(*({"bank_id": bank_id} for bank_id in new))
+            jobs: list[dict[str, Any]] = [{"bank_id": bank_id} for bank_id in bank_ids if bank_id not in queued]
+            if jobs:
+                self._app.configure_task(CURATE, queue=QUEUE, connection=cursor.connection).batch_defer(*jobs)
