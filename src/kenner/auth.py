@@ -27,6 +27,7 @@ class _Claims(BaseModel):
     banks: list[str] | None = None
     name: Line | None = None
     email: Line | None = None
+    email_verified: bool | None = None
     company: Line | None = None
 
 
@@ -50,6 +51,7 @@ class Tokens:
             "banks": sorted(user.banks),
             "name": user.name,
             "email": user.email,
+            "email_verified": user.email_verified,
             "company": user.company,
         }
         return jwt.encode({name: value for name, value in claims.items() if value}, self.secret, "HS256")
@@ -66,6 +68,7 @@ class Tokens:
         except ValidationError as error:
             raise NotAuthenticated(f"The token is not valid: {describe(error.errors())}.") from None
         contact = claims.model_dump(include={"name", "email", "company"})
+        contact["email_verified"] = bool(claims.email_verified)
         return User(claims.sub, role=claims.kenner_role, scopes=claims.scope or (), banks=claims.banks or (), **contact)
 
     @cached_property

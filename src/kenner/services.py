@@ -44,7 +44,7 @@ class Services:
         self.settings, self.name = settings, name
         self.tokens = Tokens(settings)
         self.db = open_database(settings)
-        self.memory = Memory(self.db, open_encoders(settings.models_dir, settings.threads))
+        self.memory = Memory(self.db, open_encoders(settings.models_dir, settings.threads, settings.embedder))
         self.analyst = open_analyst(settings)
 
         facts = FactsPolicy(self.memory, self.analyst)

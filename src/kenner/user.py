@@ -15,6 +15,7 @@ class User:
     _: KW_ONLY
     name: str | None = None
     email: str | None = None
+    email_verified: bool = False
     company: str | None = None
     scopes: Collection[str] = ()
     role: Role = "customer"
@@ -28,3 +29,11 @@ class User:
 
     def may_use_bank(self, name: str) -> bool:
         return self.role == "staff" or (self.role == "agent" and ("*" in self.banks or name in self.banks))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Visitor(User):
+    """Writes through another program and has no token. The host app does not know them, so none of its tools runs."""
+
+    source: str
+    external_id: str

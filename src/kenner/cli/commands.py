@@ -2,12 +2,13 @@
 
 import typer
 
-from kenner.cli import serve, tickets
+from kenner.cli import backup, serve, tickets
 from kenner.cli.chat import chat
 from kenner.cli.demo import demo
 from kenner.cli.evaluate import evaluate
 from kenner.cli.invite import invite
 from kenner.cli.scrub import scrub
+from kenner.cli.worker import worker
 
 app = typer.Typer(
     name="kenner",
@@ -26,6 +27,7 @@ def _kenner() -> None:
 
 app.command()(demo)
 app.command()(serve.serve)
+app.command()(worker)
 app.command()(chat)
 app.command()(serve.token)
 app.command()(invite)
@@ -33,3 +35,6 @@ app.command()(serve.models)
 app.add_typer(tickets.commands, name="tickets")
 app.command()(scrub)
 app.command("eval")(evaluate)
+app.command()(backup.backup)
+app.command()(backup.restore)
+app.command()(backup.reindex)

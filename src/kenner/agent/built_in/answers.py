@@ -41,7 +41,7 @@ class BuiltInAnswers:
             return continued
         if route and route.sure:
             return _action(turn, route.tool)
-        if asks_about_self(self._encoders, recalled.meaning):
+        if asks_about_self(self._encoders, recalled.meaning, turn.text):
             return _known(turn, recalled)
         if states_fact(self._encoders, turn.text, recalled.meaning):
             return phrase(turn.language, "noted" if turn.customer.memory_enabled else "not_noted")
