@@ -66,7 +66,7 @@ class Ledger:
                 self._note("drop", reason)
         return None
 
-    def restore(self, entry_id: int) -> Entry:
+    def restore(self, entry_id: int, reason: str = "restored by hand") -> Entry:
         """Makes a past entry active again, in place of whatever superseded it."""
         entry = successor = self._bank.entry(entry_id)
         if entry.status == "active":
@@ -75,7 +75,7 @@ class Ledger:
             successor = self._bank.entry(successor.superseded_by)
         if successor.status == "active":
             self.apply(Retire(successor.id, "an earlier form was restored"))
-        restored = self._settle(self._bank.set_status(entry_id, "active"), "restore", "restored by hand")
+        restored = self._settle(self._bank.set_status(entry_id, "active"), "restore", reason)
         self.hold_budget(sparing=entry_id)
         return restored
 
