@@ -119,7 +119,9 @@ def _marked(bank: Bank, mark: Observation) -> Decision:
 def twin_of(bank: Bank, text: str, vector: Floats) -> Entry | None:
     """The active entry that says the same."""
     new = gist(text)
-    return next((old for old, cosine in _neighbours(bank, vector, CANDIDATE) if same(new, gist(old.text), cosine)), None)
+    return next(
+        (old for old, cosine in _neighbours(bank, vector, CANDIDATE) if same(new, gist(old.text), cosine)), None
+    )
 
 
 def _neighbours(bank: Bank, vector: Floats, least: float) -> Iterator[tuple[Entry, float]]:

@@ -1,0 +1,235 @@
+"""`kenner notes` and `kenner mcp`."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from kenner.cli.hosting import AsJson
+from kenner.errors import InvalidInput, Unavailable
+
+if TYPE_CHECKING:
+    from kenner.notes.files import NoteFile
+    from kenner.notes.pages import Export
+    from kenner.notes.workspace import Workspace
+
+commands = typer.Typer(no_args_is_help=True, help="Shared notes for coding agents, in place of MEMORY.md files.")
+
+_BUDGET = 15_000
+_BY_HAND = "the command line"
+
+Files = Annotated[list[str], typer.Argument(metavar="FILE...", help="Memory files, or folders that hold them.")]
+Repo = Annotated[
+    Path | None, typer.Option(exists=True, file_okay=False, help="A note about what this repository lacks is stale.")
+]
+Agent = Annotated[str, typer.Option(envvar="KENNER_AGENT", help="The agent's name.")]
+Budget = Annotated[int, typer.Option(min=1000, help="The most bytes to export, in all files together.")]
+
+
+@commands.command()
+def audit(paths: Files, repo: Repo = None, as_json: AsJson = False) -> None:
+    """Show how much of some memory files is duplicate, stale or task log. Changes nothing."""
+    from kenner.cli.notes_display import show_audit
+    from kenner.encoders.local import open_encoders
+    from kenner.notes import audit as auditing
+    from kenner.notes.files import read_all
+    from kenner.settings import load_settings
+
+    settings, files = load_settings(), read_all(paths)
+    with _progress("Auditing", sum(len(file.notes) for file in files)) as advance:
+        findings = auditing.audit(open_encoders(settings.models_dir, settings.threads), files, repo, advance)
+    report = auditing.report(files, findings)
+    if as_json:
+        typer.echo(json.dumps(report))
+    else:
+        show_audit(report, findings, checked_repository=repo is not None)
+
+
+@commands.command("import")
+def import_notes(paths: Files, repo: Repo = None, as_json: AsJson = False) -> None:
+    """Curate the notes in memory files. Safe to run again; the files stay as they are."""
+    from kenner.notes.files import read_all
+
+    files = read_all(paths)
+    with _workspace() as workspace:
+        recorded = _learn(workspace, files)
+        workspace.check(repo)
+        kept = sum(topic.count for topic in workspace.notebook.topics())
+    summary = f"Read {recorded} new notes from {len(files)} file(s). The topics now hold {kept}."
+    typer.echo(json.dumps({"files": len(files), "new": recorded, "kept": kept}) if as_json else summary)
+
+
+@commands.command()
+def adopt(
+    paths: Files,
+    to: Annotated[
+        Path | None,
+        typer.Option(file_okay=False, help="Where to export; agent-notes in the repository's root if unset."),
+    ] = None,
+    repo: Repo = None,
+    budget: Budget = _BUDGET,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Import each MEMORY.md, back it up, and replace it with a pointer to the shared topics."""
+    import os
+
+    from kenner.notes import files, git, pages
+
+    found = files.read_all(paths)
+    chosen = [one for one in found if one.name in paths or files.is_index(Path(one.name))]
+    if not (memories := [one for one in chosen if not pages.is_ours(one.text, "export")]):
+        raise InvalidInput(f"There is no {files.INDEX} to adopt there.")
+    root = git.top(Path.cwd()) or Path.cwd()
+    folder = to or root / "agent-notes"
+    if not yes:
+        typer.echo("\n".join(f"{one.name} ({one.size:,} bytes)" for one in memories), err=True)
+        typer.confirm(f"Back these up and replace each with a pointer to {folder}?", abort=True, err=True)
+    with _workspace() as workspace:
+        _learn(workspace, found)
+        backups = workspace.adopt(memories, folder)
+        export = workspace.export(folder, budget, repo)
+    advice = pages.instructions(Path(os.path.relpath(folder, root)).as_posix())
+    if as_json:
+        typer.echo(json.dumps({"backups": backups, "instructions": advice, **_figures(export)}))
+        return
+    for name, backup in backups.items():
+        typer.echo(f"Adopted {name}. Its backup is {backup}.")
+    typer.echo(f"{_exported(export, folder)}\n\nTell your agents, in CLAUDE.md or AGENTS.md:\n\n{advice}")
+
+
+@commands.command()
+def record(
+    text: Annotated[str, typer.Argument(help="One lesson, or - to read it from standard input.")] = "",
+    agent: Agent = "agent",
+    topic: Annotated[str | None, typer.Option(help="Chosen by meaning if unset.")] = None,
+    status: Annotated[str | None, typer.Option(help="What the agent is doing. Overwrites its last status.")] = None,
+    helpful: Annotated[int | None, typer.Option(metavar="NOTE", help="Rank this note up.")] = None,
+    outdated: Annotated[int | None, typer.Option(metavar="NOTE", help="Retire this note.")] = None,
+) -> None:
+    """Hand a lesson to the curator. Quick, and safe from many processes at once."""
+    if text == "-":
+        text = typer.get_text_stream("stdin", encoding="utf-8-sig", errors="replace").read(100_000)
+    with _workspace() as workspace:
+        recorder = workspace.notebook.recorder
+        if helpful is not None:
+            recorder.mark(agent, helpful, "helpful")
+        if outdated is not None:
+            recorder.mark(agent, outdated, "outdated")
+        if text or (status, helpful, outdated) == (None, None, None):
+            recorder.record(agent, text, topic)
+        if status is not None:
+            recorder.set_status(agent, status)
+    typer.echo("Recorded.")
+
+
+@commands.command()
+def recall(
+    query: Annotated[list[str], typer.Argument(metavar="QUERY")],
+    limit: Annotated[int, typer.Option(min=1, max=200)] = 5,
+    topic: Annotated[str | None, typer.Option(help="Search this topic only.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Print the notes that best match a question."""
+    from kenner.cli.notes_display import show_json, show_lessons
+
+    with _workspace() as workspace:
+        workspace.catch_up()
+        lessons = workspace.notebook.recall(" ".join(query), limit, topic)
+    (show_json if as_json else show_lessons)(lessons)
+
+
+@commands.command()
+def export(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", file_okay=False)],
+    budget: Budget = _BUDGET,
+    repo: Repo = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write the best lessons to a file for each topic, with a MEMORY.md index."""
+    with _workspace() as workspace:
+        written = workspace.export(folder, budget, repo)
+    typer.echo(json.dumps(_figures(written)) if as_json else _exported(written, folder))
+
+
+@commands.command()
+def why(
+    note: Annotated[list[str] | None, typer.Argument(help="A note's number, or words from it.")] = None,
+    limit: Annotated[int, typer.Option(min=1, max=10_000)] = 20,
+    as_json: AsJson = False,
+) -> None:
+    """Show the curator's decisions and their reasons, newest first."""
+    from kenner.cli.notes_display import show_decisions, show_json
+    from kenner.db.paging import Paging
+
+    wanted = " ".join(note or ())
+    with _workspace() as workspace:
+        workspace.catch_up()
+        if wanted.isdecimal() and len(wanted) < 20:
+            page = workspace.notebook.decisions(Paging(limit), int(wanted))
+        else:
+            page = workspace.notebook.decisions_about(wanted, Paging(limit))
+    (show_json if as_json else show_decisions)(page.items)
+
+
+@commands.command()
+def restore(
+    note: Annotated[int | None, typer.Argument(help="The number of a retired or superseded note.")] = None,
+    decision: Annotated[int | None, typer.Option(help="Undo this decision, such as a drop or a merge.")] = None,
+) -> None:
+    """Bring a note back. `kenner notes why` shows the numbers."""
+    with _workspace() as workspace:
+        if note is not None and decision is None:
+            workspace.notebook.restore(note, _BY_HAND)
+            typer.echo(f"Restored note {note}.")
+        elif decision is not None and note is None:
+            workspace.notebook.undo(decision, _BY_HAND)
+            typer.echo(f"Undid decision {decision}.")
+        else:
+            raise InvalidInput("Give either a note's number or --decision.")
+
+
+def mcp(agent: Agent = "agent") -> None:
+    """Serve the shared notes to a coding agent over MCP, on standard input and output."""
+    from kenner.connectors.mcp import Tools, build_server
+
+    with _workspace() as workspace:
+        build_server(Tools(workspace.notebook, workspace.catch_up, agent)).run("stdio")
+
+
+def _workspace() -> "Workspace":
+    from kenner.notes.workspace import Workspace, shared_settings
+
+    return Workspace(shared_settings())
+
+
+def _learn(workspace: "Workspace", files: Sequence["NoteFile"]) -> int:
+    recorded = sum(workspace.take_in(file) for file in files)
+    with _progress("Curating", recorded) as advance:
+        failed = workspace.catch_up(advance)
+    if failed:
+        raise Unavailable(f"{failed} notes could not be curated. They stay in the journal and are tried again.")
+    return recorded
+
+
+@contextmanager
+def _progress(description: str, total: int) -> Iterator[Callable[[int], None]]:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+        task = progress.add_task(description, total=total)
+        yield lambda done: progress.advance(task, done)
+
+
+def _figures(export: "Export") -> dict[str, object]:
+    return {"files": sorted(export.files), "bytes": export.size, "notes": export.exported, "left_out": export.left_out}
+
+
+def _exported(export: "Export", folder: Path) -> str:
+    rest = f" {export.left_out} more did not fit, and `kenner notes recall` finds them." if export.left_out else ""
+    return f"Exported {export.exported} notes to {folder}, in {export.size:,} bytes.{rest}"

@@ -1,0 +1,115 @@
+"""What the curator would make of some memory files. It needs no store and changes nothing."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+import numpy as np
+
+from kenner.encoders.floats import Floats
+from kenner.encoders.local import Encoders
+from kenner.notes.files import NoteFile
+from kenner.notes.judge import SPACE, TASK_LOG, lasting
+from kenner.notes.markdown import Note
+from kenner.notes.repository import stale
+from kenner.notes.sameness import CANDIDATE, NEIGHBOURS, adds_to, gist, same
+from kenner.privacy.secrets import mask_secrets
+from kenner.text.tokens import count_tokens
+
+Verdict = Literal["keep", "duplicate", "stale", "task_log"]
+
+_AT_ONCE = 256
+
+
+@dataclass(eq=False)
+class Finding:
+    file: NoteFile
+    note: Note
+    text: str
+    verdict: Verdict = "keep"
+    reason: str = "a lasting lesson"
+    duplicate_of: "Finding | None" = None
+
+    @property
+    def place(self) -> dict[str, Any]:
+        return {"file": self.file.name, "line": self.note.line}
+
+
+def audit(
+    encoders: Encoders,
+    files: Sequence[NoteFile],
+    repository: Path | None = None,
+    progress: Callable[[int], object] = lambda done: None,
+) -> list[Finding]:
+    findings = [Finding(file, note, mask_secrets(note.text)) for file in files for note in file.notes]
+    reasons = stale(repository, [one.text for one in findings]) if repository else [None] * len(findings)
+    lessons, vectors = [], []
+    for start in range(0, len(findings), _AT_ONCE):
+        batch = findings[start : start + _AT_ONCE]
+        embedded = encoders.embed([one.text for one in batch], SPACE)
+        for n, odds in enumerate(lasting(encoders, [one.note for one in batch], embedded)):
+            if odds <= 0:
+                batch[n].verdict, batch[n].reason = "task_log", TASK_LOG
+            elif reason := reasons[start + n]:
+                batch[n].verdict, batch[n].reason = "stale", reason
+            else:
+                lessons.append(batch[n])
+                vectors.append(embedded[n])
+        progress(len(batch))
+    _mark_duplicates(lessons, np.array(vectors))
+    return findings
+
+
+def report(files: Sequence[NoteFile], findings: Sequence[Finding]) -> dict[str, Any]:
+    counts = Counter(one.verdict for one in findings)
+    tokens: Counter[str] = Counter()
+    for one in findings:
+        tokens[one.verdict] += count_tokens(one.note.body)
+    return {
+        "files": len(files),
+        "bytes": sum(file.size for file in files),
+        "tokens": sum(count_tokens(file.text) for file in files),
+        "verdicts": {verdict: {"notes": counts[verdict], "tokens": tokens[verdict]} for verdict in get_args(Verdict)},
+        "across_agents": [{**one.place, "agents": agents} for one, agents in across_agents(findings)],
+        "entries": [
+            {**one.place, "end_line": one.note.end_line, "verdict": one.verdict, "reason": one.reason, "text": one.text}
+            | ({"duplicate_of": one.duplicate_of.place} if one.duplicate_of else {})
+            for one in findings
+        ],
+    }
+
+
+def across_agents(findings: Sequence[Finding]) -> list[tuple[Finding, list[str]]]:
+    """The lessons that several agents each wrote down, the most widespread first."""
+    agents: dict[Finding, set[str]] = defaultdict(set)
+    for one in findings:
+        if one.duplicate_of:
+            agents[one.duplicate_of] |= {one.file.agent, one.duplicate_of.file.agent}
+    return sorted(((one, sorted(names)) for one, names in agents.items() if len(names) > 1), key=lambda x: -len(x[1]))
+
+
+def _mark_duplicates(lessons: Sequence[Finding], vectors: Floats) -> None:
+    """As the curator does it: each note is compared with those that stand, and the fuller of two stands for both."""
+    gist_of = cache(lambda n: gist(lessons[n].text))
+    standing = np.ones(len(lessons), dtype=bool)
+    for new, cosines in _against_earlier(vectors):
+        near = np.flatnonzero((cosines >= CANDIDATE) & standing[:new])
+        for old in near[np.argsort(-cosines[near], kind="stable")][:NEIGHBOURS].tolist():
+            if same(gist_of(new), gist_of(old), float(cosines[old])):
+                kept, spare = (new, old) if adds_to(gist_of(new), gist_of(old)) else (old, new)
+                standing[spare], lessons[spare].duplicate_of = False, lessons[kept]
+                break
+    for one in lessons:
+        while one.duplicate_of and one.duplicate_of.duplicate_of:
+            one.duplicate_of = one.duplicate_of.duplicate_of
+        if first := one.duplicate_of:
+            one.verdict, one.reason = "duplicate", f"says the same as {first.file.name}:{first.note.line}"
+
+
+def _against_earlier(vectors: Floats) -> Iterator[tuple[int, Floats]]:
+    for start in range(0, len(vectors), _AT_ONCE):
+        for n, row in enumerate(vectors[start : start + _AT_ONCE] @ vectors[: start + _AT_ONCE].T, start):
+            yield n, row[:n]
