@@ -6,9 +6,10 @@ from importlib.metadata import version
 from fastapi import FastAPI
 from starlette.types import Lifespan
 
-from kenner.api import banks, chat, customers, memories, operations, solutions, tickets
+from kenner.api import banks, chat, customers, memories, notes, operations, solutions, tickets
 from kenner.api.guard import Guard
 from kenner.api.problems import Problem, handle_errors
+from kenner.connectors import mcp_http
 from kenner.services import Services
 from kenner.web.console import routes as console
 
@@ -19,6 +20,8 @@ _ROUTERS = (
     memories.router,
     solutions.router,
     banks.router,
+    notes.router,
+    mcp_http.router,
     operations.router,
     console.router,
 )

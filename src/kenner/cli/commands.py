@@ -2,7 +2,7 @@
 
 import typer
 
-from kenner.cli import backup, serve, tickets
+from kenner.cli import backup, notes, serve, tickets
 from kenner.cli.chat import chat
 from kenner.cli.demo import demo
 from kenner.cli.evaluate import evaluate
@@ -34,6 +34,8 @@ app.command()(invite)
 app.command()(serve.models)
 app.add_typer(tickets.commands, name="tickets")
 app.command()(scrub)
+app.add_typer(notes.commands, name="notes")
+app.command()(notes.mcp)
 app.command("eval")(evaluate)
 app.command()(backup.backup)
 app.command()(backup.restore)
