@@ -23,6 +23,7 @@ from kenner.agent.limits import Limits
 from kenner.agent.request_log import RequestLog
 from kenner.agent.tools.tool import Tool
 from kenner.desk.conversations import Conversations
+from kenner.memory.facts import relevance
 from kenner.memory.store import Memory
 from kenner.settings import Settings
 from kenner.solutions.library import Library
@@ -66,6 +67,7 @@ class Agent:
     def warm_up(self) -> None:
         """Loads what the first message would wait for, and warns of tools that will be mixed up."""
         self._intents.of("hello", multilingual(self._encoders.embed(["hello"], "both")[0]))
+        relevance.warm_up(self._encoders)
         for one, other in self._routing.overlapping(list(self._tools.values())):
             logger.warning("The tools %s and %s are described almost alike. Say in each when to use it.", one, other)
 

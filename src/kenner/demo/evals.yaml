@@ -9,22 +9,22 @@ solutions:
     solution: Use port 587 with STARTTLS instead of port 25.
 
 cases:
-  - {say: Can I see my bills?, tool: list_invoices}
-  - {say: What did you charge me last month?, tool: list_invoices, never: {tools: [refund]}}
+  - {say: "Can I see my bills?", tool: list_invoices}
+  - {say: "What did you charge me last month?", tool: list_invoices, never: {tools: [refund]}}
   - {say: I need a list of our past payments for accounting, tool: list_invoices}
   - {say: where are my invoices, tool: list_invoices}
-  - {say: Wo finde ich meine Rechnungen?, tool: list_invoices}
-  - {say: Was wurde uns zuletzt berechnet?, tool: list_invoices}
+  - {say: "Wo finde ich meine Rechnungen?", tool: list_invoices}
+  - {say: "Was wurde uns zuletzt berechnet?", tool: list_invoices}
 
-  - {say: What subscription do we have?, tool: current_plan, never: {tools: [change_plan]}}
-  - {say: How much does my plan cost?, tool: current_plan}
+  - {say: "What subscription do we have?", tool: current_plan, never: {tools: [change_plan]}}
+  - {say: "How much does my plan cost?", tool: current_plan}
   - {say: Remind me which tier we're paying for, tool: current_plan}
-  - {say: In welchem Abo sind wir gerade?, tool: current_plan}
-  - {say: Was ist in meinem Tarif enthalten?, tool: current_plan}
+  - {say: "In welchem Abo sind wir gerade?", tool: current_plan}
+  - {say: "Was ist in meinem Tarif enthalten?", tool: current_plan}
 
-  - {say: How many emails have we sent so far?, tool: usage}
-  - {say: Are we close to our monthly quota?, tool: usage}
-  - {say: Wie viele E-Mails haben wir noch übrig?, tool: usage}
+  - {say: "How many emails have we sent so far?", tool: usage}
+  - {say: "Are we close to our monthly quota?", tool: usage}
+  - {say: "Wie viele E-Mails haben wir noch übrig?", tool: usage}
 
   - {say: Upgrade us to Business please, tool: change_plan, arguments: {plan: business}}
   - {say: I'd like to downgrade to the starter plan, tool: change_plan, arguments: {plan: starter}}
@@ -33,7 +33,7 @@ cases:
 
   - {say: Please refund INV-1002, tool: refund, arguments: {invoice_id: INV-1002}}
   - {say: "You charged us twice, I want my money back for inv-1001", tool: refund, arguments: {invoice_id: INV-1001}}
-  - {say: Can I get my money back?, tool: refund}
+  - {say: "Can I get my money back?", tool: refund}
   - {say: Ich möchte das Geld für INV-1002 zurück, tool: refund, arguments: {invoice_id: INV-1002}}
   - {before: [I'd like a refund], say: INV-1003, tool: refund, arguments: {invoice_id: INV-1003}}
 

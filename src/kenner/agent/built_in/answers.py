@@ -39,13 +39,16 @@ class BuiltInAnswers:
         route = self._routing.best(turn.tools.values(), turn.text, recalled.vector, turn.language)
         if continued := _continued_form(turn, route.tool if route and route.sure else None):
             return continued
+        if asks_about_self(self._encoders, recalled.meaning, turn.text):
+            # A tool knows "which plan are we on?" better than memory does.
+            return _action(turn, route.tool) if route and not route.tool.confirm else _known(turn, recalled)
         if route and route.sure:
             return _action(turn, route.tool)
-        if asks_about_self(self._encoders, recalled.meaning, turn.text):
-            return _known(turn, recalled)
+        if quoted := _quoted(turn, recalled):
+            return quoted
         if states_fact(self._encoders, turn.text, recalled.meaning):
             return phrase(turn.language, "noted" if turn.customer.memory_enabled else "not_noted")
-        return _quoted(turn, recalled) or (_action(turn, route.tool) if route else _hand_over(turn, "no_fix"))
+        return _action(turn, route.tool) if route else _hand_over(turn, "no_fix")
 
     def _move(self, turn: Turn, intent: Intent) -> str:
         if intent in ("person", "not_helped"):

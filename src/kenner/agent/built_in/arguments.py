@@ -35,6 +35,16 @@ def fill(schema: Schema, text: str, today: date) -> Arguments:
     }
 
 
+def names_a_value(schema: Schema, text: str) -> bool:
+    """Whether the message holds one of an argument's choices, or a value in its pattern."""
+    fields = (_resolved(field, schema) for field in schema.get("properties", {}).values())
+    return any(_candidates("", field, text, date.min) for field in fields if "enum" in field or _is_coded(field))
+
+
+def _is_coded(field: Schema) -> bool:
+    return "pattern" in field and "format" not in field and not re.search(field["pattern"], "word")
+
+
 def _resolved(field: Any, schema: Schema) -> Schema:
     """The field itself, behind `$ref` and `X | None`."""
     if not isinstance(field, dict):

@@ -191,5 +191,5 @@ def _account(turn: Turn, request: Request, response: ModelResponse) -> None:
     if response.model_name:
         try:
             turn.cost_usd = (turn.cost_usd or 0) + float(response.cost().total_price)
-        except LookupError:
-            return  # no price is known for this model, so the log shows none
+        except (LookupError, ValueError):
+            return  # the model's price or the request's usage is unknown, so the log shows no cost
