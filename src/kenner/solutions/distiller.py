@@ -1,19 +1,27 @@
 """From a resolved ticket to a lesson that has been through the gate."""
 
+import logging
 from dataclasses import dataclass
 
 from kenner.desk import customers, tickets
+from kenner.errors import ModelFailed
 from kenner.llm.analyst import Analyst
+from kenner.logs import log_failure
 from kenner.memory.store import Memory
 from kenner.privacy.gate import Origin, gate
 from kenner.privacy.spans import PLACEHOLDER
 from kenner.solutions.dialogue import Dialogue, Role
+from kenner.solutions.drafting import draft
 from kenner.solutions.entries import Lesson, Nothing
 from kenner.solutions.selection import select
 from kenner.solutions.vocabulary import Sighting, Vocabulary
+from kenner.text.sentences import sentences
 from kenner.text.terms import terms
 
 _ROLES: dict[str, Role] = {"customer": "customer", "staff": "staff"}
+_WORDS_AROUND_A_GAP = 3
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -42,15 +50,31 @@ class Distiller:
         return Distilled(result, self._vocabulary.sighting(customer, typed))
 
     def _lesson(self, dialogue: Dialogue) -> Lesson | Nothing:
+        if not dialogue.solution:
+            if not dialogue.texts("staff"):
+                return Nothing("no member of staff replied")
+            try:
+                if self._analyst:
+                    return draft(dialogue, self._analyst)
+            except ModelFailed as error:
+                log_failure(logger, "The model gave no usable fix, so sentences are selected instead", error)
         return select(dialogue, self._memory.encoders)
 
     def _gated(self, lesson: Lesson, origin: Origin) -> Lesson | Nothing:
         public, encoders = self._vocabulary.public, self._memory.encoders
         gated = gate(lesson.problem, lesson.solution, lesson.wordings, origin, public, encoders)
-        problems = [text for text in dict.fromkeys([gated.problem, *gated.wordings]) if _says_something(text)]
+        problems = list(dict.fromkeys(filter(None, map(_without_husks, [gated.problem, *gated.wordings]))))
         if not problems or not _says_something(gated.solution):
             return Nothing("too little is left once the customer's details are removed")
         return Lesson(problems[0], gated.solution, problems[1:], gated.doubtful)
+
+
+def _without_husks(problem: str) -> str:
+    """Little is left of a sentence that only said who or which: "Account [id]." """
+    for sentence in sentences(problem):
+        if PLACEHOLDER.search(sentence) and len(terms(PLACEHOLDER.sub(" ", sentence))) < _WORDS_AROUND_A_GAP:
+            problem = problem.replace(sentence, "")
+    return " ".join(problem.split())
 
 
 def _says_something(text: str) -> bool:

@@ -79,11 +79,11 @@ class Editor:
         vectors = index.embed(self._memory, before.lesson)
         with self._shelf(actor) as stored:
             current = _unchanged(stored, before)
-            if not before.vetted and len(before.ticket_ids) == before.evidence == 1:
-                if known := repeats.original(stored.bank, before.lesson, vectors):
-                    stored.discard(current)
-                    merging = Shelf(stored.bank, Cause(before.ticket_ids[0], actor))
-                    return _listed(stored.conn, [merging.merge(known, before.lesson, [before.problem], vectors)])[0]
+            untouched = not before.vetted and len(before.ticket_ids) == before.evidence == 1
+            if untouched and (known := repeats.original(stored.bank, before.lesson, vectors)):
+                stored.discard(current)
+                merging = Shelf(stored.bank, Cause(before.ticket_ids[0], actor))
+                return _listed(stored.conn, [merging.merge(known, before.lesson, [before.problem], vectors)])[0]
             outcomes.forgive(stored.conn, solution_id)
             return _listed(stored.conn, [stored.publish(current, vectors, "staff approved it", vetted=True)])[0]
 

@@ -35,6 +35,9 @@ class Nothing:
     reason: str
 
 
+NO_ADVICE = Nothing("staff gave no advice that others could use")
+
+
 @dataclass(frozen=True)
 class Solution:
     id: str

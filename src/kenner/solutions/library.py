@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection
 
+from kenner.db.walls import unconfined
 from kenner.encoders.floats import Floats
 from kenner.memory.store import Memory
 from kenner.settings import Settings
@@ -54,10 +55,11 @@ class Library:
         known = shelf.by_id(conn, solution_ids)
         for solution_id in known:
             outcomes.vote(conn, customer_id, solution_id, outcome)
-        for solution_id, fared in outcomes.of(conn, known).items():
-            if outcome != "helpful" and fared.failing and known[solution_id].status == "published":
-                stored = Shelf(self._memory.bank(conn, "solutions"), Cause())
-                stored.hold(known[solution_id], "it keeps failing for customers")
+        with unconfined(conn):  # everybody's votes count
+            for solution_id, fared in outcomes.of(conn, known).items():
+                if outcome != "helpful" and fared.failing and known[solution_id].status == "published":
+                    stored = Shelf(self._memory.bank(conn, "solutions"), Cause())
+                    stored.hold(known[solution_id], "it keeps failing for customers")
 
     def export(self, conn: Connection, customer_id: str) -> dict[str, Any]:
         """The customer's votes, and the solutions drawn from their tickets. Never another ticket's wording."""

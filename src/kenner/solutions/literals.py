@@ -8,6 +8,13 @@ _TOKEN = re.compile(r"(?:(?<![\w-])--?)?\w++(?:[./:@-]++\w++)*+")
 _EXACT = re.compile(r"\A-|[_./:@\d]|[a-z][A-Z]|\A[A-Z]{6,}\Z")
 _ABBREVIATIONS = frozenset(["e.g", "i.e", "z.b", "d.h", "u.a", "and/or", "und/oder"])
 _MEASURE = re.compile(r"(\d++)[a-z]{1,4}")
+_REVERSALS = {
+    "not": r"not|no|never|cannot|without|\w+n['’]t|nicht|nie|kein\w*|ohne",
+    "off": r"off|disabl\w+|deactivat\w+|untick\w*|uncheck\w*|deaktivier\w+|a(?:us|b)(?:zu)?schalt\w+",
+    "away": r"remov\w+|delet\w+|entfern\w+|lösch\w*",
+    "less": r"lower\w*|reduc\w+|decreas\w+|senk\w+|verringer\w+|reduzier\w+",
+}
+_REVERSAL = re.compile("|".join(rf"\b(?P<{kind}>{words})\b" for kind, words in _REVERSALS.items()), re.I)
 
 
 def literals(text: str) -> set[str]:
@@ -19,3 +26,8 @@ def literals(text: str) -> set[str]:
 def names(text: str) -> set[str]:
     """The literals that name something, as `ERR_SSL_PROTOCOL` and `--force` do and a bare number does not."""
     return {literal for literal in literals(text) if len(literal) > 3 and any(map(str.isalpha, literal))}
+
+
+def reversals(text: str) -> set[str]:
+    """The kinds of word in `text` that turn an instruction into its opposite, in either language."""
+    return {str(found.lastgroup) for found in _REVERSAL.finditer(text)}

@@ -19,7 +19,7 @@ def rank(bank: Bank, encoders: Encoders, query: str, vector: Floats) -> dict[str
     language = detect(query)
     fits = _fits(bank, encoders, query, vector, language)
     if max(fits.values(), default=1) < SURE and len(said := trimmed(query)[:8]) > 1:
-        odds = roles.judge(encoders, "customer", said)
+        odds = roles.judge(encoders, "customer", said, encoders.embed(said))
         least = max(0.3, 0.75 * max(one["problem"] for one in odds))
         if core := " ".join(text for text, one in zip(said, odds, strict=True) if one["problem"] >= least):
             fits = _fits(bank, encoders, core, encoders.embed([core], "both")[0], language)

@@ -20,18 +20,17 @@ Odds = dict[str, float]
 
 _WORD = re.compile(r"[^\W\d_]+|\?")
 _BUCKETS = 1024
-_WORDS_WEIGHT, _PENALTY = 0.8, 2e-4
+_WORDS_WEIGHT, _CUES_WEIGHT, _PENALTY = 0.7, 0.5, 2e-4
 
 
-def judge(encoders: Encoders, speaker: Role, sentences: Sequence[str]) -> list[Odds]:
-    if not sentences:
-        return []
-    return _classifier(encoders, speaker).predict(_features(sentences, encoders.embed(sentences)))
+def judge(encoders: Encoders, speaker: Role, sentences: Sequence[str], meanings: Floats) -> list[Odds]:
+    """`meanings` are the sentences' multilingual vectors."""
+    return _classifier(encoders, speaker).predict(_features(sentences, meanings))
 
 
 @cache
 def _classifier(encoders: Encoders, speaker: Role) -> Classifier:
-    examples = tomllib.loads(files(__package__).joinpath(f"{speaker}_sentences.toml").read_text("utf-8"))
+    examples = _data(f"{speaker}_sentences.toml")
     labels, texts = zip(
         *((label, line) for label, lines in examples.items() for line in lines.splitlines()), strict=True
     )
@@ -45,4 +44,14 @@ def _features(sentences: Sequence[str], meanings: Floats) -> Floats:
         tokens = ["^", *_WORD.findall(sentence.casefold())]
         for feature in (*tokens, *map(" ".join, pairwise(tokens))):
             row[zlib.crc32(feature.encode()) % _BUCKETS] = 1
-    return np.hstack([meanings, _WORDS_WEIGHT * unit(words)])
+    cues = np.array([[bool(cue.search(sentence)) for cue in _cues()] for sentence in sentences], dtype=np.float32)
+    return np.hstack([meanings, _WORDS_WEIGHT * unit(words), _CUES_WEIGHT * cues])
+
+
+@cache
+def _cues() -> list[re.Pattern[str]]:
+    return [re.compile(pattern, re.IGNORECASE | re.VERBOSE) for pattern in _data("cues.toml").values()]
+
+
+def _data(name: str) -> dict[str, str]:
+    return tomllib.loads(files(__package__).joinpath(name).read_text("utf-8"))

@@ -4,7 +4,7 @@ import re
 
 from kenner.text.sentences import sentences
 
-_LONGEST_MESSAGE = 6000
+_LONGEST_MESSAGE, _MOST_SENTENCES = 6000, 30
 _NAME = r"(?:(?:Mrs?|Ms|Mx|Dr|Prof)\.? )?[^\s,.!?:;]{1,30}"
 _SALUTATION = re.compile(
     r"(?:hi|hello|hey|hiya|dear|good (?:morning|afternoon|evening|day)|hallo|moin(?: moin)?|servus|grüezi|grüß gott"
@@ -14,24 +14,24 @@ _SALUTATION = re.compile(
 _FILLER = re.compile(
     r"(?:ok(?:ay)?|alright|all right|right|well|so|sure|great|perfect|ah+a?|oh|hm+|huh|anyway|also|btw|by the way"
     r"|agreed|got it|found it|i see|good news|no problem|no worries|of course|in that case|sorry(?: about that)?"
-    r"|apologies|my (?:mistake|bad)|gut|alles klar|verstehe|gefunden|stimmt|übrigens|entschuldigung|mein fehler"
-    r"|(?:thanks|thank you|danke|vielen dank)(?: (?:for|für) [^,.!:]{1,40}|(?-i: [A-Z]\w{1,20}))?)(?:[,:]| [-–—])\s+",
+    r"|apologies|my (?:mistake|bad)|yes|no|ja|nein|gut|alles klar|verstehe|gefunden|stimmt|übrigens|entschuldigung"
+    r"|mein fehler|(?:thanks|thank you|danke|vielen dank)(?: (?:for|für) [^,.!:]{1,40}|(?-i: [A-Z]\w{1,20}))?)(?:[,:]| [-–—])\s+",
     re.I,
 )
 _SIGN_OFF = re.compile(
     r"--\s*$|(?:(?:best|kind|warm|many) )?(?:regards|wishes),?$|(?:best|cheers|sincerely|thanks|thank you),$"
     r"|(?:mit )?(?:(?:freundliche|viele|beste|liebe|herzliche|schöne)n? )?(?:grü(?:ß|ss)en?|gru(?:ß|ss)),?$"
-    r"|(?:mfg|vg|lg)$|sent from my |on .{5,120} wrote:$|am .{5,120} schrieb .{0,120}:$|-{2,} ?(?:original|ursprüngliche)",
+    r"|(?:mfg|vg|lg)$|sent from my |on .{5,120} wrote:$|am .{5,120} schrieb .{0,120}:$"
+    r"|-{2,} ?(?:original|ursprüngliche)",
     re.I,
 )
-_SIGNATURE_WORDS = 6
 
 
 def trimmed(message: str) -> list[str]:
     lines = [line for line in message[:_LONGEST_MESSAGE].strip().splitlines() if not line.startswith(">")]
     end = next((n for n, line in enumerate(lines) if n and _SIGN_OFF.match(line.strip())), len(lines))
     found = (_without_opening(sentence) for sentence in sentences("\n".join(lines[:end])))
-    return [sentence for sentence in found if any(map(str.isalnum, sentence))]
+    return [sentence for sentence in found if any(map(str.isalnum, sentence))][:_MOST_SENTENCES]
 
 
 def _without_opening(sentence: str) -> str:
