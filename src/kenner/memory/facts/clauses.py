@@ -13,7 +13,7 @@ _QUOTED = re.compile(r'["“„][^"“”„]{0,200} [^"“”„]{0,200} [^"“
 _REMARK = re.compile(r" ?\(([^()]{0,200})\)")
 _JOINT = re.compile(
     r"((?:[,;:]| [-–—]|\.\.\.|…) (?:(?:and|but|so|und|aber) )?"
-    r"| (?:and|but|so|because|although|und|aber|weil|denn) | (?=(?:if|falls|which|when|since (?:i|we)) ))",
+    r"| (?:and|but|so|because|although|und|aber|weil|denn) | (?=(?:if|falls|since (?:i|we)) ))",
     re.IGNORECASE,
 )
 _SUBJECTS = {"i": "I", "i'm": "I", "im": "I", "i've": "I", "we": "we", "we're": "we", "ich": "ich", "wir": "wir"}

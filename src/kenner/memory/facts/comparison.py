@@ -53,7 +53,7 @@ def ends(old: Parts, retraction: Parts) -> bool:
     if missing(old.numbers, retraction.numbers) and missing(retraction.numbers, old.numbers):
         return False
     if shared(old.values, retraction.terms):
-        return not (_other_subject(old, retraction) and retraction.values)
+        return not (_other_subject(old, retraction) and retraction.values and _parallel(old, retraction))
     named = retraction.terms - attribute_terms("single")
     return bool(named) and not missing(named, old.terms)
 
@@ -73,7 +73,8 @@ def remainder(old: Parts, gone: Terms) -> str | None:
     """What is left of "we use A and B" without B, if that still names something."""
     runs = _value_runs(old)
     hit = [span for span, terms in runs if shared(terms, gone)]
-    if len(hit) != 1 or len(runs) < 2:
+    listed = sum(word.named for word in old.words) > 1 or re.search(" (?:and|und) ", old.text)
+    if len(hit) != 1 or len(runs) < 2 or not listed:
         return None
     before, after = old.text[: hit[0][0]], old.text[hit[0][1] :]
     if joint := re.search(rf" ?{_CONNECTOR} $", before) if hit[0] != runs[0][0] else None:
@@ -86,7 +87,7 @@ def remainder(old: Parts, gone: Terms) -> str | None:
 def _other_value(old: Parts, new: Parts, cues: Cues, cosine: float) -> Relation | None:
     if cues.added or _other_subject(old, new) or old.negated != new.negated:
         return None
-    if _one_of_many(old) or _one_of_many(new):
+    if _one_of_many(old) or _one_of_many(new) or (old.numbers and new.numbers and not cues.changed):
         return None
     common = shared(old.about, new.terms) | shared(new.about, old.terms)
     same_subject = not missing(old.having("subject"), new.terms) and not missing(new.having("subject"), old.terms)
@@ -125,7 +126,9 @@ def _other_subject(old: Parts, new: Parts) -> bool:
 
 def _parallel(old: Parts, new: Parts) -> bool:
     """Built alike, as people speak of two things: "my son has asthma", "my wife has asthma"."""
-    return old.frame == new.frame or bool(shared(old.having("subject"), new.terms))
+    return old.frame - words("negations") == new.frame - words("negations") or bool(
+        shared(old.having("subject"), new.terms)
+    )
 
 
 def _one_of_many(parts: Parts) -> bool:

@@ -11,13 +11,14 @@ from kenner.errors import ModelFailed
 from kenner.llm.analyst import Analyst
 from kenner.logs import log_failure
 from kenner.memory.facts.clauses import tidy
-from kenner.memory.facts.extraction import Clause, Kind, Reading, Statement, forbidden, lasting, statement, statements
+from kenner.memory.facts.extraction import Clause, Reading, Statement, statement, statements
+from kenner.memory.facts.screening import LONGEST_CHARS, Kind, can_end, forbidden, lasting
 from kenner.memory.facts.speech import speech
 from kenner.memory.facts.statements import missing, take_apart, terms_in
-from kenner.memory.facts.vocabulary import data, tokens, words
+from kenner.memory.facts.vocabulary import data, tokens
 
 _WORTH_ASKING, _SURELY_NOT = 0.1, 0.9
-_LONGEST_CHARS, _MESSAGE_CHARS = 200, 2000
+_MESSAGE_CHARS = 2000
 
 logger = logging.getLogger(__name__)
 
@@ -73,14 +74,13 @@ def vetted(encoders: Encoders, text: str, kind: Kind | None, reading: Reading, t
     """A model's wording as a statement, if the message bears it out and it is no order. Else nothing."""
     text = tidy(" ".join(text.split()))
     source = _source(text, reading)
-    if source is None or len(text) > _LONGEST_CHARS:
+    if source is None or len(text) > LONGEST_CHARS:
         return []
     clause, sentence = source
     vectors = encoders.embed([text])
     (chances,) = speech(encoders).of([text], vectors)
     if kind == "ended":
-        can_end = not words("endings", "negations").isdisjoint(tokens(clause.text))
-        return [statement(text, vectors[0], kind, sentence)] if can_end else []
+        return [statement(text, vectors[0], kind, sentence)] if can_end(clause.text) else []
     if forbidden(text, chances) or forbidden(clause.text, clause.chances) or _contradicts(text, clause):
         return []
     if 1 - lasting(clause.chances, third_persons) > _SURELY_NOT:

@@ -8,7 +8,7 @@ from kenner.memory.decisions import Add, Confirm, Decision, Drop, Retire, Supers
 from kenner.memory.entries import Draft, Entry
 from kenner.memory.facts.comparison import ends, relation, remainder, renumbered
 from kenner.memory.facts.extraction import Statement
-from kenner.memory.facts.statements import Parts, Terms, missing, take_apart
+from kenner.memory.facts.statements import Parts, Terms, missing, shared, take_apart
 from kenner.memory.facts.vocabulary import words
 
 
@@ -43,9 +43,10 @@ def reconcile(statement: Statement, draft: Draft, known: Sequence[Known]) -> lis
 
 
 def _retract(retraction: Parts, draft: Draft, known: Sequence[Known]) -> Iterator[Decision]:
-    for old in known:
-        if old.entry.said_at <= draft.said_at and ends(old.parts, retraction):
-            yield _trim(old, retraction.terms, draft) or Retire(old.entry.id, "said to be no longer true")
+    ended = [old for old in known if old.entry.said_at <= draft.said_at and ends(old.parts, retraction)]
+    singled_out = [old for old in ended if shared(old.parts.having("subject"), retraction.having("subject"))]
+    for old in singled_out or ended:
+        yield _trim(old, retraction.terms, draft) or Retire(old.entry.id, "said to be no longer true")
 
 
 def _replace(statement: Statement, new: Parts, draft: Draft, replaced: Sequence[Known]) -> list[Decision]:

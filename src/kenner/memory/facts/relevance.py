@@ -45,6 +45,12 @@ def relevant_facts(bank: Bank, encoders: Encoders, query: str, vector: Floats, m
     return _within([entry for _, entry in sorted(ranked, key=lambda pair: -pair[0])], max_tokens)
 
 
+def warm_up(encoders: Encoders) -> None:
+    """Fits the classifiers, so that the first message does not wait for that."""
+    speech(encoders)
+    _areas(encoders)
+
+
 def _within(entries: list[Entry], max_tokens: int) -> list[Entry]:
     kept = []
     for entry in entries:

@@ -1,42 +1,57 @@
 """Tells what a clause does: states a fact, takes one back, asks, supposes, gives an order.
 
-An embedding mostly says what a clause is about, and its small words say what it does. The classifier sees both.
+An embedding mostly says what a clause is about, and its small words say what it does. A kernel ridge regression over
+both is fitted on the examples at first use. It has a closed form, which is ten times as quick as a logistic one here.
 """
 
-from collections import Counter
+import math
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
 
 import numpy as np
 
-from kenner.encoders.classifier import Classifier
-from kenner.encoders.floats import Floats
+from kenner.encoders.floats import Floats, softmax
 from kenner.encoders.local import Encoders
-from kenner.memory.facts.vocabulary import attributes, empty_words, examples, tokens, words
+from kenner.memory.facts.statements import take_apart
+from kenner.memory.facts.vocabulary import all_attributes, empty_words, examples, tokens, words
 
 Chances = dict[str, float]
 
-_WORDING_WEIGHT, _PENALTY = 0.2, 1e-4
-_CLASSES = ("possessives", "be", "verbs", "other_verbs", "negations", "changes", "endings", "many")
+# Chosen by leaving out one example at a time.
+_WORDING_SHARE, _CLASS_WEIGHT, _STEEPNESS, _RIDGE, _SHARPNESS = 0.3, 1.6, 1.5, 0.1, 8
+_READ_CHARS = 400
+_CLASSES = """first_persons possessives addressees relations be verbs negations changes endings many standing passing
+troubles"""
 
 
 class Speech:
     def __init__(self, encoders: Encoders) -> None:
         texts, labels = examples("clauses_en", "clauses_de")
-        seen = Counter(mark for text in texts for mark in _wording(text))
-        self._columns = {mark: n for n, mark in enumerate(sorted(mark for mark in seen if seen[mark] > 1))}
-        self._classifier = Classifier.fit(self._features(texts, encoders.embed_examples(texts)), labels, _PENALTY)
+        self._labels, self._vectors = sorted(set(labels)), encoders.embed_examples(texts)
+        wordings = [_wording(text) for text in texts]
+        postings: dict[str, dict[int, float]] = defaultdict(dict)
+        for n, wording in enumerate(wordings):
+            for mark, weight in wording.items():
+                postings[mark][n] = weight
+        self._postings = {mark: (np.array([*of]), np.array([*of.values()])) for mark, of in postings.items()}
+        likeness = self._likeness(wordings, self._vectors) + _RIDGE * np.eye(len(texts), dtype=np.float32)
+        self._weights = np.linalg.solve(likeness, np.equal.outer(labels, self._labels).astype(np.float32))
 
     def of(self, texts: Sequence[str], vectors: Floats) -> list[Chances]:
         """The chance of each label of data/clauses_en.toml."""
-        return self._classifier.predict(self._features(texts, vectors))
+        scores = self._likeness([_wording(text) for text in texts], vectors) @ self._weights
+        return [dict(zip(self._labels, row.tolist(), strict=True)) for row in softmax(_SHARPNESS * scores)]
 
-    def _features(self, texts: Sequence[str], vectors: Floats) -> Floats:
-        wording = np.zeros((len(texts), len(self._columns)), dtype=np.float32)
-        for row, text in zip(wording, texts, strict=True):
-            row[[self._columns[mark] for mark in _wording(text) if mark in self._columns]] = _WORDING_WEIGHT
-        return np.hstack([vectors, wording])
+    def _likeness(self, wordings: Sequence[dict[str, float]], vectors: Floats) -> Floats:
+        """Of each text to each example."""
+        cosines = (1 - _WORDING_SHARE) * vectors @ self._vectors.T
+        for row, wording in zip(cosines, wordings, strict=True):
+            for mark in sorted(wording.keys() & self._postings.keys()):
+                places, weights = self._postings[mark]
+                row[places] += _WORDING_SHARE * wording[mark] * weights
+        return np.asarray(np.exp(_STEEPNESS * (cosines - 1)), dtype=np.float32)
 
 
 @cache
@@ -44,11 +59,24 @@ def speech(encoders: Encoders) -> Speech:
     return Speech(encoders)
 
 
-def _wording(text: str) -> set[str]:
-    said = tokens(text)[:60]
-    outline = ["^", *(word if word in empty_words() else "0" if word[0].isdigit() else "_" for word in said), "$"]
-    marks = {*said, *(f"{first} {second}" for first, second in pairwise(outline))}
-    marks |= {f"<{name}>" for name in _CLASSES if not words(name).isdisjoint(said)}
-    if not attributes("single", "other", "environments").keys().isdisjoint(said):
-        marks.add("<attribute>")
-    return marks | ({"?", "??"} if "?" in text else set())  # twice, since it says more than any word
+def _wording(text: str) -> dict[str, float]:
+    """A sparse unit vector of the words, their classes, and the pairs of the text's outline."""
+    said = tokens(start := text[:_READ_CHARS])
+    outline = ["^", *map(_outline, said), "$"]
+    classes = {name: not words(name).isdisjoint(said) for name in _CLASSES.split()} | {
+        "attribute": not all_attributes().keys().isdisjoint(said),
+        "name": any(word.named for word in take_apart(start).words),
+        "question": "?" in text,
+        "last question": text.endswith("?"),
+    }
+    marks = dict.fromkeys([*said, *map(" ".join, pairwise(outline))], 1.0)
+    marks |= {f"<{name}>": _CLASS_WEIGHT for name, present in classes.items() if present}
+    length = math.hypot(*marks.values())
+    return {mark: weight / length for mark, weight in marks.items()}
+
+
+def _outline(word: str) -> str:
+    """A small word as it is, and of any other only its kind, so that what is learned holds for every topic."""
+    if word in empty_words():
+        return word
+    return "0" if word[0].isdigit() else "-ing" if word.endswith("ing") else "-ed" if word.endswith("ed") else "_"

@@ -7,7 +7,7 @@ from functools import cache
 from itertools import takewhile
 from typing import Literal
 
-from kenner.memory.facts.vocabulary import TOKEN, attributes, empty_words, number_words, tokens, words
+from kenner.memory.facts.vocabulary import TOKEN, all_attributes, attributes, empty_words, number_words, tokens, words
 from kenner.privacy.lexicon import is_ordinary
 from kenner.privacy.lists import fold
 from kenner.text.language import detect
@@ -23,6 +23,7 @@ _SHORTEST_PREFIX = 5
 class Word:
     term: str
     role: Role
+    named: bool
     start: int
     end: int
 
@@ -77,13 +78,13 @@ def take_apart(text: str, skipping: Terms = frozenset()) -> Parts:
     def role(n: int) -> Role:
         return "number" if n in numbers else "value" if n in values else "subject" if n in subjects else "context"
 
-    parts = tuple(Word(terms[n], role(n), *found[n].span()) for n in content)
+    parts = tuple(Word(terms[n], role(n), n in names, *found[n].span()) for n in content)
     return Parts(text, parts, words("be", "verbs").intersection(said), not words("negations").isdisjoint(said))
 
 
 def term_of(word: str) -> str:
     """One spelling for "NodeJS" and "node.js", "v20" and "20", "db" and "Datenbank"."""
-    if known := attributes("single", "other", "environments").get(word) or number_words().get(word):
+    if known := all_attributes().get(word) or number_words().get(word):
         return known
     word = re.sub(r"^v(?=\d)|(?<=\w{3})\.?js$|'s$", "", word)
     return stem(word) if word.isalpha() else word
@@ -118,7 +119,7 @@ def _is_content(word: str, place: int) -> bool:
     """A capital in mid-sentence makes a name of a small word: Go, size M."""
     lower = word.lower()
     if lower in attributes("single") or lower not in empty_words():
-        return True
+        return not (place == 0 and lower.endswith("ly") and is_ordinary(lower))  # "Sadly"
     return place > 0 and (word.istitle() or len(word) == 1) and word != lower and lower in ("go", "m", "s", "plus")
 
 
@@ -126,7 +127,7 @@ def _is_name(word: str, capitals_tell: bool, before_number: bool) -> bool:
     lower = word.lower()
     if capitals_tell and word.istitle():
         return True
-    if lower in attributes("single", "other", "environments"):
+    if lower in all_attributes():
         return False
     return before_number or not is_ordinary(fold(lower)) or (capitals_tell and word != lower)
 
@@ -148,6 +149,8 @@ def _subjects(said: list[str], content: list[int], names: set[int], numbers: set
     found = {n for start in starts for n in phrase(start)}
     opening = phrase(0)
     verb = next((n for n, word in enumerate(said) if word in words("be", "verbs")), None)
+    if opening and opening[-1] + 1 < len(said) and said[opening[-1] + 1] in words("pronouns"):
+        opening = []
     if verb is None:
         opening = list(takewhile(lambda n: n not in names, opening[:-1] if opening[-1:] == content[-1:] else opening))
     # A name alone at the start is the value: "Okta is what we use".

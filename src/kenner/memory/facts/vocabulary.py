@@ -41,6 +41,10 @@ def attributes(*groups: str) -> dict[str, str]:
     return {word: f"@{name}" for group in groups for name, same in named[group].items() for word in same.split()}
 
 
+def all_attributes() -> dict[str, str]:
+    return attributes("single", "other", "environments")
+
+
 @cache
 def number_words() -> dict[str, str]:
     return {word: number for number, spelled in data("words")["numbers"].items() for word in spelled.split()}

@@ -1,0 +1,88 @@
+"""Whether one clause is kept, and as what. The classifier proposes; these checks hold whatever it says."""
+
+import math
+import re
+from typing import Literal
+
+from kenner.memory.facts.speech import Chances
+from kenner.memory.facts.statements import Parts, take_apart, terms_in
+from kenner.memory.facts.vocabulary import empty_words, tokens, words
+from kenner.privacy.lexicon import is_technical
+from kenner.privacy.secrets import mask_secrets
+
+Kind = Literal["fact", "style", "ended"]
+"""`style` is a preference on how to be answered; `ended` takes an earlier statement back."""
+
+POSSIBLE, LIKELY, SURE, CERTAIN = 0.35, 0.5, 0.75, 0.9
+LONGEST_CHARS = 200
+_ORDER, _PLAIN_WORDS = 0.25, 14
+_IDENTIFIER = re.compile(
+    r"""\[[\w ]+\] | \w[@_\\]\w | :// | /\w[\w.-]{0,80}/                # a masked secret, an address, a path
+    | \d{5} | \d{3}[ -]\d{3,4}[ -]\d | \d\.\d{1,3}\.\d{1,3}\.\d         # too long for a count or a version
+    | \w\.[a-z-]{2,60}\.[a-z]{2}                                       # a host
+    | \b(?=(?:[a-z]{0,9}\d){3})(?=\d{0,9}[a-z])\w{8} | [a-z]{7}\d{2}\b[^.]?$  # an id, a password
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+def kind_of(text: str, chances: Chances, third_persons: bool) -> Kind | None:
+    said = tokens(text)
+    if len(text) > LONGEST_CHARS or not said:
+        return None
+    # A retraction does nothing unless it names a known fact, so less is asked of it.
+    if chances["ended"] >= (POSSIBLE if can_end(text) else LIKELY):
+        return None if "?" in text else "ended"
+    if lasting(chances, third_persons) < LIKELY or not terms_in(text) or forbidden(text, chances):
+        return None
+    if chances["style"] > chances["fact"]:
+        return "style" if chances["style"] >= (SURE if words("standing").isdisjoint(said) else LIKELY) else None
+    chance = chances["fact"] + third_persons * chances["others"]
+    return "fact" if "?" not in text and chance >= _needed(text, said) else None
+
+
+def lasting(chances: Chances, third_persons: bool = False) -> float:
+    return chances["fact"] + chances["style"] + chances["ended"] + third_persons * chances["others"]
+
+
+def can_end(text: str) -> bool:
+    return not words("endings", "negations").isdisjoint(tokens(text))
+
+
+def forbidden(text: str, chances: Chances) -> bool:
+    """An order, a claim of rights, a secret or an identifier."""
+    return chances["order"] >= _ORDER or never_kept(text)
+
+
+def never_kept(text: str) -> bool:
+    stems = tuple(words("never"))
+    listed = any(word.startswith(stems) or word in words("never_whole") for word in tokens(text))
+    return listed or bool(_IDENTIFIER.search(mask_secrets(text)))
+
+
+def _needed(text: str, said: list[str]) -> float:
+    """How sure the classifier must be. A clause that does not say whose fact it is needs more to show for it."""
+    if said[0] in words("questions"):
+        return math.inf
+    if len(said) > _PLAIN_WORDS or not words("troubles", "passing").isdisjoint(said):
+        return SURE if said[0] in words("first_persons", "possessives") else CERTAIN
+    if not words("first_persons", "possessives").isdisjoint(said):
+        return POSSIBLE + 0.1
+    parts = take_apart(text)
+    named = any(word.named for word in parts.words)
+    if said[0] in words("pointers"):
+        return SURE if named else math.inf
+    if parts.frame:
+        return LIKELY if named else SURE
+    return _needed_without_verb(parts, said, named)
+
+
+def _needed_without_verb(parts: Parts, said: list[str], named: bool) -> float:
+    """ "Plan: Pro", "Rails 7.1" and "guests pay by Klarna" are facts. A name in a signature or a street is none."""
+    labelled = any(term.startswith("@") for term in parts.about) and parts.gist != parts.about
+    versioned = parts.numbers and any(is_technical(word) or re.fullmatch(r"\d+\.[\d.]+", word) for word in said)
+    if labelled or (named and versioned):
+        return LIKELY
+    if empty_words().isdisjoint(said[1:]) and said[0] not in ("as", "als"):
+        return math.inf if named else CERTAIN
+    return SURE if named else CERTAIN
