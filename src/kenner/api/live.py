@@ -1,0 +1,122 @@
+"""What a chat window needs beside the chat itself: its conversations, word of a change in them, and a person."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated
+
+from anyio import to_thread
+from fastapi import APIRouter, Query, Request
+from sqlalchemy import Connection
+
+from kenner.agent.phrases import phrase
+from kenner.api import live_views
+from kenner.api.access import AsCustomer, Id, Paged, Wired
+from kenner.api.live_changes import NO_TICKETS, Changes, versions
+from kenner.api.live_views import Conversation, ConversationSummary
+from kenner.db.paging import Paging
+from kenner.db.walls import confine
+from kenner.desk import customers, tickets
+from kenner.desk.tickets import Ticket
+from kenner.desk.views import visible_ticket
+from kenner.services import Services
+from kenner.text.language import detect
+from kenner.user import User
+
+_LONGEST_WAIT = 25  # seconds, below the time after which proxies drop a silent request
+
+router = APIRouter(prefix="/api", tags=["Chat"])
+
+
+@dataclass(frozen=True)
+class Conversations:
+    """`name` is the agent's. `version` is opaque, and changes whenever one of the customer's tickets does."""
+
+    name: str
+    version: str
+    items: Sequence[ConversationSummary]
+    next: str | None
+
+
+@router.get("/me/conversations")
+async def list_conversations(
+    request: Request,
+    user: AsCustomer,
+    services: Wired,
+    paging: Paged,
+    after: Annotated[str, Query(max_length=500)] = "",
+    wait: Annotated[int, Query(ge=0, le=_LONGEST_WAIT)] = 0,
+) -> Conversations:
+    """The caller's tickets, most recently changed first. While the version is `after`, it waits `wait` seconds."""
+    if wait:
+        customer_id, version = await to_thread.run_sync(_version, services, user)
+        if version == after:
+            await _change_or_timeout(request, _changes(request, services).after(customer_id, version), wait)
+    return await to_thread.run_sync(_conversations, services, user, paging)
+
+
+@router.get("/me/conversations/{ticket_id}")
+def get_conversation(ticket_id: Id, user: AsCustomer, services: Wired) -> Conversation:
+    """A ticket's messages with the caller's ratings, and the action that waits for approval."""
+    with services.db.read() as conn:
+        return live_views.conversation(conn, _own_ticket(conn, user, ticket_id))
+
+
+@router.post("/tickets/{ticket_id}/handoff")
+def hand_off(ticket_id: Id, user: AsCustomer, services: Wired) -> Conversation:
+    """Passes the ticket to staff without asking a model. It changes nothing where the ticket already waits."""
+    with services.db.write() as conn:
+        ticket = tickets.get(conn, _own_ticket(conn, user, ticket_id).id, lock=True)
+        if ticket.status != "waiting":
+            # Counted like a message, since each hand-over may send staff a mail.
+            services.agent.limits.take(conn, user, services.agent.limits.requests)
+            earlier = tickets.transcript(conn, ticket)
+            language = detect(" ".join(one.text[:200] for one in earlier[-6:] if one.role == "customer"))
+            tickets.append(conn, ticket.id, "customer", phrase(language, "ask_person"))
+            ticket = services.conversations.hand_over(conn, ticket.id)
+            services.agent.feedback.went_on(conn, earlier, "handoff")
+        return live_views.conversation(conn, ticket)
+
+
+def _own_ticket(conn: Connection, user: User, ticket_id: str) -> Ticket:
+    ticket = visible_ticket(conn, user, ticket_id)
+    confine(conn, ticket.customer_id)
+    return ticket
+
+
+def _version(services: Services, user: User) -> tuple[str, str]:
+    with services.db.read() as conn:
+        customer_id = customer.id if (customer := customers.find(conn, user.id)) else ""
+        return customer_id, versions(conn, [customer_id])[customer_id]
+
+
+def _conversations(services: Services, user: User, paging: Paging) -> Conversations:
+    with services.db.read() as conn:
+        if (customer := customers.find(conn, user.id)) is None:
+            return Conversations(services.name, NO_TICKETS, [], None)
+        confine(conn, customer.id)
+        # The version first: a change between the two reads then wakes the next request, and is not missed.
+        version = versions(conn, [customer.id])[customer.id]
+        found = live_views.summaries(conn, customer.id, paging)
+        return Conversations(services.name, version, found.items, found.next)
+
+
+def _changes(request: Request, services: Services) -> Changes:
+    state = request.app.state
+    if getattr(state, "changes_of", None) is not services:
+        state.changes_of, state.changes = services, Changes(services.db)
+    changes: Changes = state.changes
+    return changes
+
+
+async def _change_or_timeout(request: Request, changed: asyncio.Future[None], seconds: int) -> None:
+    async def hang_up() -> None:
+        while (await request.receive())["type"] != "http.disconnect":
+            pass
+
+    ends = [changed, asyncio.create_task(hang_up())]
+    try:
+        await asyncio.wait(ends, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        for end in ends:
+            end.cancel()

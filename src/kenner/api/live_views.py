@@ -1,0 +1,82 @@
+"""A customer's tickets as a chat window shows them: with previews, ratings, and the action that waits for approval."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import Connection, func, select
+
+from kenner.agent import confirmations
+from kenner.agent.replies import Confirmation
+from kenner.db.paging import Page, Paging
+from kenner.db.tables.desk import feedback, messages
+from kenner.desk import tickets
+from kenner.desk.tickets import Message, Speaker, Status, Ticket
+from kenner.desk.views import MessageView
+
+_PREVIEW_CHARS = 160
+
+
+@dataclass(frozen=True)
+class Preview:
+    id: str
+    role: Speaker
+    author: str | None
+    text: str
+    created_at: datetime
+
+
+@dataclass(frozen=True)
+class ConversationSummary:
+    id: str
+    subject: str
+    status: Status
+    with_staff: bool
+    last: Preview | None
+
+
+@dataclass(frozen=True)
+class RatedMessage(MessageView):
+    helpful: bool | None
+    reported: bool
+
+
+@dataclass(frozen=True)
+class Conversation:
+    id: str
+    status: Status
+    with_staff: bool
+    messages: list[RatedMessage]
+    confirmation: Confirmation | None
+
+
+def summaries(conn: Connection, customer_id: str, paging: Paging) -> Page[ConversationSummary]:
+    found = tickets.page(conn, paging, customer_id)
+    last = _previews(conn, [one.id for one in found.items])
+    items = [ConversationSummary(t.id, t.subject, t.status, t.with_staff, last.get(t.id)) for t in found.items]
+    return Page(items, found.next)
+
+
+def conversation(conn: Connection, ticket: Ticket) -> Conversation:
+    said = tickets.transcript(conn, ticket)
+    query = select(feedback.c.message_id, feedback.c.helpful, feedback.c.report.is_not(None))
+    rows = conn.execute(query.filter_by(customer_id=ticket.customer_id))
+    ratings = {message_id: {"helpful": helpful, "reported": reported} for message_id, helpful, reported in rows}
+    unrated = {"helpful": None, "reported": False}
+    rated = [RatedMessage(**vars(MessageView.of(one)) | ratings.get(one.id, unrated)) for one in said]
+    return Conversation(ticket.id, ticket.status, ticket.with_staff, rated, _asked(conn, ticket, said))
+
+
+def _previews(conn: Connection, ticket_ids: list[str]) -> dict[str, Preview]:
+    c = messages.c
+    visible = select(c.ticket_id, func.max(c.position).label("position")).where(c.role != "note")
+    last = visible.where(c.ticket_id.in_(ticket_ids)).group_by(c.ticket_id).subquery()
+    query = select(c.ticket_id, c.id, c.role, c.author, func.substr(c.text, 1, _PREVIEW_CHARS), c.created_at)
+    rows = conn.execute(query.join(last, (last.c.ticket_id == c.ticket_id) & (last.c.position == c.position)))
+    return {row.ticket_id: Preview(*row[1:]) for row in rows}
+
+
+def _asked(conn: Connection, ticket: Ticket, said: list[Message]) -> Confirmation | None:
+    """Of the actions that still wait, the one that the agent asked about last. A turn's later ones come in order."""
+    waiting = confirmations.pending(conn, ticket.id)
+    replies = (message.text for message in reversed(said) if message.role == "agent")
+    return next((one.shown for text in replies for one in waiting if one.summary in text), None)
