@@ -87,9 +87,9 @@ export function arrange(parent, children) {
 export function slot() {
   /** @type {unknown} */
   let last;
-  /** @type {Child} */
-  let element;
-  return (/** @type {unknown} */ key, /** @type {() => Child} */ build) => {
+  /** @type {HTMLElement | null} */
+  let element = null;
+  return (/** @type {unknown} */ key, /** @type {() => HTMLElement | null} */ build) => {
     if (key !== last) element = key ? build() : null;
     last = key;
     return element;

@@ -1,6 +1,7 @@
 /** @import { Memory } from "../core/types.js" */
 /** @import { Context } from "./panel.js" */
 import { arrange, button, form, h, icon, iconButton } from "../dom.js";
+import { dots } from "./message.js";
 
 /** The screen on which customers see and control what is kept about them. */
 export class MemoryView {
@@ -23,7 +24,7 @@ export class MemoryView {
       this.#list.replaceChildren();
       this.#settle(t.deleted);
     });
-    this.#body.append(h("div", { class: "bubble dots", role: "img", "aria-label": t.waiting }, h("i"), h("i"), h("i")));
+    this.#body.append(dots(t));
     void this.#attempt(() => this.#load());
   }
 

@@ -16,6 +16,10 @@ export const replyBubble = (text, t) =>
     markdown(text, (code, language) => codeBlock(code, language, t)),
   );
 
+/** @param {Wording} t */
+export const dots = (t) =>
+  h("div", { class: "bubble dots", role: "img", "aria-label": t.waiting }, h("i"), h("i"), h("i"));
+
 /** A person's initial, or the agent's mark. @param {string | null} [person] */
 export const avatar = (person) =>
   h(

@@ -1,0 +1,25 @@
+/** @import { Confirmation } from "../core/types.js" */
+/** @import { Wording } from "../language.js" */
+import { button, h, icon } from "../dom.js";
+import { fill } from "../language.js";
+import { fields } from "./cards.js";
+
+/**
+ * Asks for approval of an action, with every argument that it would run with.
+ * @param {Confirmation} confirmation
+ * @param {Wording} t
+ * @param {(approve: boolean) => void} answer
+ */
+export function approvalView({ summary, arguments: values, expires_at }, t, answer) {
+  const cancel = button("button", () => answer(false), t.cancel);
+  const confirm = button("button primary", () => answer(true), t.confirm);
+  const described = { role: "alertdialog", "aria-label": t.confirmTitle, "aria-describedby": "action" };
+  return h(
+    "div",
+    { class: "approval", tabindex: -1, ...described },
+    h("p", "eyebrow", icon("shield"), t.confirmTitle),
+    h("div", { id: "action", tabindex: 0 }, h("p", "card-title", summary), fields(values, t)),
+    h("small", {}, fill(t.confirmUntil, t.when(expires_at))),
+    h("div", "row", cancel, confirm),
+  );
+}
