@@ -11,9 +11,9 @@ _TOKEN = re.compile(r"[^\W_]++(?:['’/-][^\W_]++)*+")
 _HOUSE_NUMBER = re.compile(r"\d{1,6}[a-zA-Z]?(?:[/-]\d{1,4})?")
 _GAP = re.compile(r"[.)]?[ ,#]{0,3}(?:\r?\n[\s,>?*|]{0,6})?\(?")
 _LEAD_IN = re.compile(
-    r"(?:address(?:es)?|adresse|anschrift|wohne|wohnt|wohnhaft|\b(?:live[sd]?|living|located|reside[sd]?) (?:at|on|in)"
+    r"(?:address(?:es)?|adresse|anschrift|wohne|wohnt|wohnen|wohnhaft|\b(?:live[sd]?|living|located|reside[sd]?) (?:at|on|in)"
     r"|\b(?:ship|deliver|sen[dt]|move|return|mail)\w{0,3}(?: \w{1,10})? to|\b(?:meet \w{1,4}|office is) at)"
-    r"\b[^\d.!?]{0,24}\Z",
+    r"\b[^\d.!?]{0,36}\Z",
     re.I,
 )
 _ON_ITS_OWN = re.compile(
@@ -22,35 +22,6 @@ _ON_ITS_OWN = re.compile(
     r"(?: is| ist)?[ :#]{1,3}\d{1,6}[a-z]?\b)"
     r"|(?i:\b(?:(?:PSC|Unit) \d{1,5},? Box \d{1,5}\s{1,3}|US[A-Z]{1,3} \w{1,30}\s{1,3})?[ADF]PO A[AEP] \d{5}\b)"
     r"|(?<=[a-z], )[A-Za-z]{2} \d{5}(?:-\d{4})?\b(?<!(?i:id|no|nr|in|at|to|of|on|is|or|um|so) \d{5})"
-)
-_LINKS = frozenset(
-    [
-        "de",
-        "del",
-        "della",
-        "delle",
-        "dei",
-        "di",
-        "da",
-        "do",
-        "dos",
-        "das",
-        "du",
-        "des",
-        "la",
-        "le",
-        "les",
-        "el",
-        "der",
-        "den",
-        "dem",
-        "van",
-        "von",
-        "of",
-        "am",
-        "an",
-        "im",
-    ]
 )
 _FLATS = frozenset(["apt", "apartment", "suite", "unit", "flat", "floor", "box"])
 _MOST_PARTS = 12
@@ -97,7 +68,7 @@ def _street(
         return (start if all(t[0].isdigit() for t in leading) else number.start()), after[:named] + _parts(
             after[named:]
         )
-    if named := _street_before([token[0] for token in before[:5]]):
+    if named := _street_before([token[0] for token in before[:5]], announced):
         start = before[named - 1].start()
         return (before[named].start() if before[named:] and before[named][0].isdigit() else start), rest
     words = [fold(token[0]) for token in (*leading, *rest) if token[0][0].isalpha()]
@@ -109,7 +80,7 @@ def _street(
     if (
         has_flat
         or (announced and len(words) > (0 if foreign else 1))
-        or (foreign and has_town and leading and rest[1:])
+        or (has_town and leading and rest[1:] and (foreign or len(rest[0][0]) == 5))
     ):
         return start, rest
     return None
@@ -123,7 +94,7 @@ def _street_after(words: list[str], announced: bool) -> int:
     """How many words after the number name a street, as in 12 Mill Road."""
     for n, word in enumerate(words):
         capitals = all(other[0].isupper() or other[0].isdigit() for other in words[: n + 1])
-        named = (capitals or announced) and not all(lexicon.is_generic(fold(other)) for other in words[:n])
+        named = not all(_is_usual(fold(other), capitals or announced) for other in words[:n])
         if n and (fold(word) in word_list("streets_after") or (named and fold(word) in word_list("streets_ambiguous"))):
             return n + 1
         if fold(word) in lexicon.FUNCTIONAL and word.islower() and len(word) > 1:
@@ -131,7 +102,14 @@ def _street_after(words: list[str], announced: bool) -> int:
     return 0
 
 
-def _street_before(words: list[str]) -> int:
+def _is_usual(word: str, signalled: bool) -> bool:
+    """Too usual to name a street: 2 hard drive. Without capitals or a lead-in, so is a 20 mile walk."""
+    if lexicon.is_generic(word):
+        return True
+    return not signalled and (lexicon.is_everywhere(word) or word in word_list("everyday") or word in ("mile", "miles"))
+
+
+def _street_before(words: list[str], announced: bool) -> int:
     """How many words before the number name a street, as in Mühlweg 12 or Rue de la Paix 12."""
     folded = [fold(word) for word in words]
     if folded and folded[0].endswith(tuple(word_list("street_endings"))) and folded[0] not in word_list("no_streets"):
@@ -141,11 +119,16 @@ def _street_before(words: list[str]) -> int:
     for n, word in enumerate(folded):
         if n and word in word_list("streets_before") and not all(map(lexicon.is_generic, folded[:n])):
             return n + 1 if word != "via" or words[n] == "Via" else 0
-        if n and words[n] in ("Am", "Im", "An", "Zum", "Zur") and not lexicon.is_plain(folded[0]):
+        strange = words[n].istitle() and not lexicon.is_plain(folded[0])
+        if n and word in ("am", "im", "an", "zum", "zur") and (announced or strange):
             return n + 1
-        if word in lexicon.FUNCTIONAL and word not in _LINKS:
+        if word in lexicon.FUNCTIONAL and not _links(word):
             break
     return 0
+
+
+def _links(word: str) -> bool:
+    return word in word_list("particles") or word in ("of", "am", "an", "im")
 
 
 def _parts(tokens: list[re.Match[str]]) -> list[re.Match[str]]:
@@ -153,7 +136,7 @@ def _parts(tokens: list[re.Match[str]]) -> list[re.Match[str]]:
     kept = 0
     for n, token in enumerate(tokens):
         word = fold(token[0])
-        if word in _LINKS:
+        if _links(word):
             continue
         labels_a_field = token.string[token.end() : token.end() + 1] in (":", "@")
         fits = (

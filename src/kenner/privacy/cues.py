@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from kenner.privacy import lexicon
 from kenner.privacy.lists import fold, word_list
+from kenner.privacy.prose import in_code
 from kenner.privacy.spans import Span
 
 _INTRODUCED = re.compile(
@@ -39,25 +40,6 @@ _STARTS_CLAUSE = re.compile(
     r"(?:^|[\n.!?,;:(] ?|\b(?:but|when|so|because|if|since|then|after|that|aber|weil) )\Z", re.I
 )
 _ENDS_PHRASE = re.compile(r" ?(?:$|[\n\r,.!?;:)])| (?:to|and|in|at|on|about|as|know|too|here|und|hier)\b")
-_PARTICLES = (
-    "von",
-    "van",
-    "der",
-    "den",
-    "ten",
-    "ter",
-    "de",
-    "del",
-    "di",
-    "da",
-    "dos",
-    "du",
-    "la",
-    "le",
-    "al",
-    "el",
-    "bin",
-)
 _MONTHS = ("april", "may", "june", "august", "jan", "mai")
 _FORM = re.compile(
     r"(?:,? )(?:Inc|LLC|LLP|Ltd|Limited|PLC|plc|Corp|Corporation|(?i:gmbh)|AG|KG|UG|OHG|GbR|e\.V|B\.V|S\.A|Pty)\b"
@@ -98,7 +80,7 @@ def continues_name(word: re.Match[str], german: bool, follows: str) -> bool:
 
 def is_particle(typed: str) -> bool:
     """Stands inside a name, as "van" or an initial does."""
-    return typed in _PARTICLES or (len(typed) == 1 and typed.isalpha() and typed != "I")
+    return typed in word_list("particles") or (len(typed) == 1 and typed.isalpha() and typed != "I")
 
 
 def _is_last(word: re.Match[str]) -> bool:
@@ -109,11 +91,6 @@ def names_software(word: re.Match[str]) -> bool:
     """As in "the Travis plugin"."""
     following = re.match(r"[ -](\w+)", word.string[word.end() : word.end() + 20])
     return following is not None and fold(following[1]) in word_list("software")
-
-
-def in_code(word: re.Match[str]) -> bool:
-    around = word.string[max(word.start() - 2, 0) : word.start()], word.string[word.end() : word.end() + 2]
-    return bool(re.search(r"(?:[_/\\$=<`]|\w\.|--|::)\Z", around[0]) or re.match(r"[_(/\\=`]|\.\w|::", around[1]))
 
 
 def _next_to(first: re.Match[str], second: re.Match[str]) -> bool:

@@ -12,7 +12,7 @@ from kenner.privacy.known import known_values
 from kenner.privacy.lists import fold
 from kenner.privacy.network import find_network
 from kenner.privacy.secrets import find_secrets
-from kenner.privacy.spans import PLACEHOLDER, Kind, Span, merge, replace
+from kenner.privacy.spans import Kind, Span, merge, replace, without_placeholders
 from kenner.privacy.tagger import find_tagged
 from kenner.text.language import detect
 
@@ -41,7 +41,7 @@ def complete_names(text: str, found: list[Span]) -> Iterator[Span]:
     yield from found
     if not found:
         return
-    words = list(lexicon.WORD.finditer(PLACEHOLDER.sub(lambda mark: "#" * len(mark[0]), text)))
+    words = list(lexicon.WORD.finditer(without_placeholders(text)))
     starts = {span.start: span.kind for span in found}
     kinds = {n: starts[word.start()] for n, word in enumerate(words) if word.start() in starts}
     for step in (1, -1):

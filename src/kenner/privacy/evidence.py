@@ -6,14 +6,16 @@ from dataclasses import dataclass
 
 from kenner.encoders.local import Encoders
 from kenner.privacy import lexicon
+from kenner.privacy.codes import is_error_code
 from kenner.privacy.cues import find_cued
 from kenner.privacy.detectors import complete_names, find_patterns
 from kenner.privacy.known import Values, known_values, spelling
 from kenner.privacy.lists import fold, word_list
+from kenner.privacy.naming import is_introduced
 from kenner.privacy.network import split_url
 from kenner.privacy.spans import Kind, Span, merge
 from kenner.privacy.tagger import find_tagged
-from kenner.privacy.vetting import TERM, is_introduced, is_staged, suspects, uncommon_words
+from kenner.privacy.vetting import TERM, is_staged, suspects, uncommon_words
 
 # Where staff give one of these it is judged where it stands: a piece of it elsewhere gives nobody away.
 _MAY_BE_THE_OPERATORS = ("url", "host", "ip", "amount")
@@ -45,7 +47,8 @@ class Evidence:
     """What the customer typed that is not known to be public."""
     introduced: frozenset[str]
     """Those of them that the customer gave as the name of a host, a project or the like."""
-    staff_only: frozenset[str]
+    cleared: frozenset[str]
+    """Words that staff alone wrote, or explained as a code."""
     public: frozenset[str]
 
     def private(self, text: str) -> list[Span]:
@@ -71,8 +74,8 @@ class Evidence:
         if is_staged(word) and not word.endswith("-dev") and not all(map(lexicon.is_generic, lexicon.humps(word))):
             return True
         # A model may capitalise a common word as it likes.
-        common = word.isalpha() and len(lexicon.humps(word)) == 1 and lexicon.is_plain(fold(word))
-        return not common and _key(word) not in self.staff_only
+        common = word.isalpha() and len(lexicon.humps(word)) == 1 and lexicon.is_public(fold(word))
+        return not common and _key(word) not in self.cleared
 
 
 def gather(
@@ -83,7 +86,8 @@ def gather(
     known, allowed = known_values(origin.known), _ask(public, everything)
     detected, guesses = _detect(everything, _open_questions(texts, known), allowed, encoders)
     typed = [(text, span) for text in origin.customer_texts for span in suspects(text)]
-    typed = [(text, span) for text, span in typed if text[span.start : span.end].casefold() not in allowed]
+    harmless = allowed | _codes(origin.staff_texts)
+    typed = [(text, span) for text, span in typed if text[span.start : span.end].casefold() not in harmless]
     elsewhere = _values([*texts, *origin.staff_texts], detected, allowed)
     return Evidence(
         known=known,
@@ -93,7 +97,7 @@ def gather(
         guesses=guesses,
         unvouched=Values(((text[span.start : span.end], span.kind) for text, span in typed), exact=True),
         introduced=frozenset(_introduced(typed)),
-        staff_only=_keys(origin.staff_texts) - {_key(text[span.start : span.end]) for text, span in typed},
+        cleared=_keys(origin.staff_texts) - {_key(text[span.start : span.end]) for text, span in typed},
         public=allowed,
     )
 
@@ -105,6 +109,10 @@ def _ask(public: Callable[[set[str]], set[str]], texts: Sequence[str]) -> frozen
     parts = {word: set(lexicon.WORD.findall(word)) for word in asked}
     joined = {word for word in asked if parts[word] & vouched and all(map(lexicon.is_generic, parts[word] - vouched))}
     return frozenset(vouched | joined)
+
+
+def _codes(texts: Sequence[str]) -> set[str]:
+    return {term[0].casefold() for text in texts for term in TERM.finditer(text) if is_error_code(term)}
 
 
 def _key(word: str) -> str:

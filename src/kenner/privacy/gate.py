@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from kenner.encoders.local import Encoders
 from kenner.privacy import lexicon
+from kenner.privacy.codes import is_round
 from kenner.privacy.evidence import Evidence, Origin, gather
-from kenner.privacy.identifiers import is_round
 from kenner.privacy.lists import fold
 from kenner.privacy.network import is_internal, split_url
 from kenner.privacy.spans import Span, merge, replace

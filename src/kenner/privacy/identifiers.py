@@ -1,22 +1,17 @@
-"""Phone numbers, tax ids, amounts, birth dates and ids, and the error codes and versions that are none of these."""
+"""Phone numbers, tax ids, amounts, birth dates and ids."""
 
 import re
 from collections.abc import Iterator
 
 from kenner.privacy import lexicon
-from kenner.privacy.lists import fold
+from kenner.privacy.codes import DATE, is_error_code, is_measure, is_round
+from kenner.privacy.lists import fold, word_list
+from kenner.privacy.prose import before
 from kenner.privacy.spans import Kind, Span, matches
 
 _DIGIT_GROUPS = re.compile(
     r"(?<![\w.:+/-])(?:\+ ?)?(?:\(\+?\d{1,5}\)[ -]?)?\d{1,15}+(?:(?:[ .\xa0/-]| [/-] | ?\(\d{1,4}\) ?)\d{1,12}+){0,7}"
     r"(?: ?(?:x|ext\.? ?)\d{1,6})?(?!\w|:\d)"
-)
-DATE = re.compile(
-    r"(?<![\w.])(?:(?:19|20)\d\d[-/.][01]?\d[-/.][0-3]?\d|[0-3]?\d[-/.][0-3]?\d[-/.](?:19|20)\d\d|[0-3]?\d/[0-3]?\d/\d\d"
-    r"|[0-3]?\d(?:\.|st|nd|rd|th)? (?:of )?"
-    r"(?:jan|feb|m[aä]r|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6},? \d{4}"
-    r"|(?:jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)[a-z]{0,6} [0-3]?\d(?:st|nd|rd|th)?,? \d{4})(?!\d)",
-    re.I,
 )
 _NOT_A_PHONE = re.compile(
     r"(?:19|20)\d\d ?[-/] ?(?:19|20)\d\d|[1-9]\d{0,2}(?:[. ]000)+|\d+\.\d+|\d\d?(?:[ .]\d\d?){0,3}"
@@ -37,19 +32,29 @@ _SUM = r"\d{1,9}(?:[.,' ]\d{3}){0,4}(?:[.,](?:\d\d?|-))?"
 _CURRENCY = r"(?:[€£¥₹]|\b(?:EUR|USD|GBP|CHF|CAD|AUD|SEK|NOK|DKK|PLN|INR|JPY))"
 _AMOUNT = re.compile(
     rf"(?:{_CURRENCY} ?|\$(?=\d[\d.,]\d|\d\d))-?{_SUM}(?!\d)"
-    rf"|(?<![\w.,]){_SUM} ?(?:{_CURRENCY}|\$|(?i:eur|usd|chf|gbp|euros?|dollars?|pounds|bucks|franken))(?!\w)"
+    rf"|(?<![\w.,]){_SUM} ?(?:{_CURRENCY}|\$|(?i:eur|usd|chf|gbp|euros?|dollars?|pounds|bucks|quid|franken))(?!\w)"
 )
 _BALANCE = re.compile(
     rf"(?i:balance|kontostand|saldo|guthaben|salary|gehalt)(?: of| von)?{_IS}(?P<value>-?{_SUM})(?![\d%])"
 )
 _LABELLED_ID = re.compile(
     r"(?i:(?:\b(?:account|acct|order|invoice|customer|member(?:ship)?|policy|claim|booking|reservation|confirmation|case"
-    r"|ticket|tracking|serial|contract|patient|passport|licen[cs]e|reference|ref|pnr|imei|iccid|room|seat|plate|meter"
-    r"|konto|bestellung|rechnung|auftrag|vertrag|buchung|zimmer|kennzeichen|id)\b"
+    r"|ticket|tracking|serial|contract|patient|passport|licen[cs]e|reference|ref|pnr|imei|iccid|plate|meter"
+    r"|konto|bestellung|rechnung|auftrag|vertrag|buchung|kennzeichen|id)\b"
     r"(?: (?:id|number|no\.?|code|ref\w{0,6}))?"
     r"|(?<!fehler)(?<!versions)(?<!port)(?:nummer|[ -]?\bnr\.?)|_id|(?:buchungs|gutschein)code))"
     rf"{_IS}(?P<value>(?=[\w/-]{{0,20}}\d|[A-Z]{{6}}\b)[^\W_][\w/-]{{2,60}}+)(?![.,]\d)"
 )
+_ROOM = re.compile(
+    r"(?i:\b(?:rooms?|seats?|beds?|cabin|locker|zimmer|raum|sitzplatz)(?: number|nummer| no\.?| nr\.?)?)[ :#]{1,3}"
+    r"(?P<value>[A-Z]?\d{2,4}[A-Za-z]?(?:(?:, | and | und | & |/)[A-Z]?\d{2,4}[A-Za-z]?){0,5})(?![\w%]|[.,:]\d)"
+)
+_NUMBER_PLATE = re.compile(r"(?<![\w-])(?:[A-ZÄÖÜ]{1,3}-[A-Z]{1,2} \d{1,4}[EH]?|[A-Z]{2}\d\d [A-Z]{3})(?![\w-])")
+_DIGIT = (
+    r"(?:oh|zero|one|two|three|four|five|six|seven|eight|nine|double"
+    r"|null|eins|zwei|drei|vier|fünf|sechs|sieben|acht|neun)"
+)
+_SPOKEN_NUMBER = re.compile(rf"\b{_DIGIT}(?:[ ,-]{{1,2}}(?:{_DIGIT}|hundred)\b){{3,20}}", re.I)
 _LAST_DIGITS = re.compile(
     r"(?i:\bend(?:ing|s|et|end|ung|ziffern)(?: (?:in|with|on|auf|mit))?|\blast (?:four|4)(?: digits)?(?: are)?"
     r"|[*•x]{3})"
@@ -66,77 +71,31 @@ _CHECKOUT = re.compile(
     r"[/\\~](?:code|dev|source|repos|projects|projekte|workspace|git|www|srv)[/\\](?P<value>[\w-]{3,60}+)(?=[/\\])"
 )
 _TOKEN = re.compile(r"[^\W_]++(?:[_-]++[^\W_]++)*+")
-_STANDARD_CODE = re.compile(
-    r"0x[0-9A-Fa-f]{1,8}|E[A-Z]{3,14}(?<=[A-Z])(?<!ELLA)|SIG[A-Z]{3,6}|(?:ERR|ERROR|E|SSL|SEC|NS|DNS|STATUS)(?:_[A-Z0-9]+)+"
-    r"|(?:ORA|TNS|PLS|CVE|CWE|RFC|ISO|IEC|IEEE|DIN|EN|PEP|KB|TS|CS|MSB|NU|NETSDK|AADSTS|LNK|SQLSTATE|HTTP|ERR|ITMS|CP|cp"
-    r"|[Ww]indows|iso|rfc)[-_]?\d{1,7}(?:-\d{1,7})?|[EFPCW]-?\d{1,4}|\d\d[A-Z]\d\d|[1-5]xx"
-)
-_ERRNO = re.compile(
-    r"E(?:CONN|NO|ADDR|HOST|NET|TIME|ACCES|PERM|PIPE|EXIST|BUSY|INVAL|MFILE|AGAIN|ISDIR|RESOLVE|PROTO|INTEG)"
-)
-_CALLED_ERROR = re.compile(
-    r"(?:error|\berr|errno|fehler|status|exit|sqlstate|fault|decline|with code|close code|mit (?:dem )?code)"
-    r"(?:[ _-]?(?:code|nummer|number|meldung))?[ :=#\"'(\[-]{0,4}\Z",
-    re.I,
-)
-_MEASURE = re.compile(
-    r"v?\d{1,5}(?:[.,]\d)?(?:x\d{1,5}|[a-z]{1,4}|[KMGT]i?B?|[A-Z]{1,2})|[vV]\d{1,4}|\d{4}-\d\d-\d\d(?:T\d\d)?"
-)
 
 
 def find_identifiers(text: str) -> Iterator[Span]:
     yield from matches(_TAX_ID, text, "tax id")
     yield from matches(_AMOUNT, text, "amount")
     yield from matches(_BALANCE, text, "amount")
-    yield from matches(_LAST_DIGITS, text, "id")
+    for pattern in (_LAST_DIGITS, _ROOM, _NUMBER_PLATE, _SPOKEN_NUMBER):
+        yield from matches(pattern, text, "id")
     yield from (span for span in matches(_LABELLED_ID, text, "id") if _can_be_id(text[span.start : span.end]))
     for pattern in (_USER_NAME, _HOME):
         yield from (span for span in matches(pattern, text, "id") if _is_user_name(text[span.start : span.end]))
     yield from (
         span for span in matches(_CHECKOUT, text, "id") if not lexicon.is_generic(fold(text[span.start : span.end]))
     )
-    yield from (Span(*date.span(), "date") for date in DATE.finditer(text) if _CALLED_BIRTH.search(_before(date)))
+    yield from (Span(*date.span(), "date") for date in DATE.finditer(text) if _CALLED_BIRTH.search(before(date, 44)))
     undated = DATE.sub(lambda date: "d" * len(date[0]), text)
     yield from (Span(*found.span(), kind) for found in _DIGIT_GROUPS.finditer(undated) if (kind := _number_kind(found)))
     yield from (Span(*t.span(), "id") for t in _TOKEN.finditer(text) if _has_id_shape(t[0]) and not is_error_code(t))
-
-
-def is_error_code(token: re.Match[str]) -> bool:
-    """In a standard's form (ORA-00942, ECONNRESET), or short and called one (error 1045)."""
-    code = token[0]
-    if _STANDARD_CODE.fullmatch(code):
-        return not (code.isalpha() and code.startswith("E")) or bool(_ERRNO.match(code))
-    return bool(re.fullmatch(r"[A-Za-z]{0,5}[-_]?\d{1,6}(?:-\d{1,3})?", code) and _CALLED_ERROR.search(_before(token)))
-
-
-def is_measure(word: str) -> bool:
-    """412s, 4Gi, 1920x1080, v2."""
-    return bool(_MEASURE.fullmatch(word))
-
-
-def is_round(digits: str) -> bool:
-    """A limit or a size rather than anyone's number: 5000, 86400, 65535."""
-    if len(digits) > 12 or digits.startswith("0") or not digits.isdecimal():
-        return False
-    number = int(digits)
-    return (
-        len(digits.rstrip("0")) <= 2
-        or number % 1024 == 0
-        or number % 3600 == 0
-        or number & (number + 1) == 0
-        or number & (number - 1) == 0
-    )
-
-
-def _before(match: re.Match[str]) -> str:
-    return match.string[max(match.start() - 44, 0) : match.start()]
 
 
 def _number_kind(found: re.Match[str]) -> Kind | None:
     number, digits = found[0], re.sub(r"\D", "", found[0])
     if len(digits) < 6 or is_error_code(found):
         return None
-    if _CALLED_PHONE.search(_before(found)) or number.startswith(("+", "(")):
+    if _CALLED_PHONE.search(before(found, 44)) or number.startswith(("+", "(")):
         return "phone"
     if number.isdigit():
         return None if is_round(number) else "id"
@@ -155,7 +114,8 @@ def _can_be_id(value: str) -> bool:
     if value.isalpha():
         return not lexicon.is_plain(fold(value))
     return not (
-        re.fullmatch(r"\d{1,3}(?:[a-z]{1,4}|-[a-z]+)|[1-5]0\d", value)
+        re.fullmatch(r"\d{1,3}(?:[a-z]{1,4}|-[a-z]+)|\d00", value)
+        or (len(value) == 3 and value in word_list("numbers"))
         or DATE.match(value)
         or lexicon.is_technical(fold(value))
     )

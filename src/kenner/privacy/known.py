@@ -24,6 +24,7 @@ class Values:
     def __init__(self, values: Iterable[tuple[str, Kind]] = (), exact: bool = False) -> None:
         """With `exact`, a value counts even if it is made of public terms."""
         self._whole: dict[str, Kind] = {}
+        self._openings: set[str] = set()
         self._words: dict[str, Kind] = {}
         self._by_start: dict[str, list[str]] = {}
         self._common: dict[str, Kind] = {}
@@ -40,7 +41,9 @@ class Values:
         typed = lexicon.WORD.findall(value)
         words = [fold(word) for word in typed]
         if exact or _counts_whole(words, kind):
-            self._whole.setdefault("".join(map(_plainest, words)), kind)
+            whole = "".join(map(_plainest, words))
+            self._whole.setdefault(whole, kind)
+            self._openings.add(whole[:_KEY].removesuffix("s"))
         humps = [hump for word in typed if kind != "secret" and word.isalpha() for hump in lexicon.humps(word)]
         for word in dict.fromkeys([*words, *humps]):
             if _gives_away(word, kind):
@@ -61,7 +64,10 @@ class Values:
             joined = ""
             for last in range(first, min(first + _MOST_WORDS, len(words))):
                 joined += words[last]
-                if kind := self._whole.get(joined) or (len(joined) > 4 and self._whole.get(joined.removesuffix("s"))):
+                if joined[:_KEY].removesuffix("s") not in self._openings and len(joined) > _KEY:
+                    break
+                inflected = len(joined) > 4 and words[last] != "s"
+                if kind := self._whole.get(joined) or (inflected and self._whole.get(joined.removesuffix("s"))):
                     yield Span(found[first].start(), found[last].end(), kind)
 
     def _find_in(self, token: re.Match[str]) -> Iterator[Span]:
@@ -104,7 +110,7 @@ def spelling(word: str) -> str:
 
 def _plainest(folded: str) -> str:
     """Müller, Mueller and Muller are one name."""
-    return re.sub(r"(?<=[aou])e", "", folded)
+    return folded.replace("ae", "a").replace("oe", "o").replace("ue", "u") if len(folded) > 3 else folded
 
 
 def _guess_kind(value: str, mailboxes: str) -> Kind:

@@ -15,6 +15,8 @@ _HUMP = re.compile(r"[A-ZÄÖÜ]+(?![a-zäöüß])|[A-ZÄÖÜ]?[^\W\d_A-ZÄÖÜ]
 _ENGLISH_ENDINGS = ("s", "es", "ed", "ing", "ly", "able")
 _GERMAN_ENDINGS = ("e", "en", "n", "em", "t", "et")
 _PREFIXES = ("re", "un", "de", "pre", "non", "mis", "sub", "auto", "multi", "over", "ge")
+_VERB_PARTICLES = ("zurueck", "weiter", "herunter", "runter", "durch", "hinzu", "unter", "ueber", "nach", "frei", "aus")
+_ABSTRACT = re.compile(r"...(?:ung|heit|keit|tion|taet|schaft)(?:s|en$|$)")
 _LONGEST_WORD = 48
 FUNCTIONAL = frozenset(map(fold, FUNCTION_WORDS))
 
@@ -29,6 +31,24 @@ def is_plain(word: str) -> bool:
     return is_ordinary(word) or is_technical(word)
 
 
+def is_public(word: str) -> bool:
+    """Plain, and no compound that someone may have coined as a name: Kundenportal is public, Morgenfuchs is not."""
+    if not is_plain(word):
+        return False
+    if is_listed(word) or len(word) < 8 or is_technical(word) or is_routine(word):
+        return True
+    return _is_inflected(word) or word.startswith(_VERB_PARTICLES)
+
+
+def is_routine(*words: str) -> bool:
+    """One of them is a German noun of helpdesks, is built on one, or is as abstract."""
+    nouns = word_list("routine")
+    ends = (
+        end for word in words for n in range(4, min(len(word), 16)) for end in (word[:n], word[-n:], word[-n - 1 : -1])
+    )
+    return any(word in nouns or _ABSTRACT.search(word) for word in words) or not nouns.isdisjoint(ends)
+
+
 def is_listed(word: str) -> bool:
     """In a list as it stands, and not merely built from words that are."""
     return word in _common() or word in word_list("technical", "generic")
@@ -40,17 +60,19 @@ def is_ordinary(word: str) -> bool:
         return True
     if is_name(word) or is_name(word.removesuffix("s")) or word in word_list("uncommon") or len(word) > _LONGEST_WORD:
         return False
-    return any(len(base) > 3 and base in _common() for base in _bases(word)) or _is_compound(word)
+    return _is_inflected(word) or _is_compound(word)
 
 
 def is_technical(word: str) -> bool:
     terms = word_list("technical", "generic")
     if word in terms:
         return True
-    versioned = re.fullmatch(r"([a-z]{2,20})\d{1,3}", word)  # sha256, python3
+    versioned = re.fullmatch(r"([a-z]{2,20})[1-9]\d{0,2}", word)  # sha256 and python3, but not sql01 or apollo11
     if versioned:
-        return versioned[1] in word_list("technical")
-    return not is_name(word) and any(len(base) > 2 and base in terms for base in _bases(word))
+        return versioned[1] in word_list("technical") and versioned[1] not in word_list("borrowed")
+    if is_name(word) or len(word) > _LONGEST_WORD:
+        return False
+    return word.removesuffix("s") in terms or any(len(base) > 2 and base in terms for base in _bases(word))
 
 
 def is_generic(word: str) -> bool:
@@ -96,7 +118,11 @@ def is_german_noun(word: str) -> bool:
 @cache
 def _common() -> frozenset[str]:
     listed = word_list("derived/english") | word_list("derived/german") | word_list("derived/german_nouns")
-    return (listed - word_list("uncommon")) | word_list("everyday") | FUNCTIONAL
+    return (listed - word_list("uncommon")) | word_list("everyday", "routine") | FUNCTIONAL
+
+
+def _is_inflected(word: str) -> bool:
+    return any(len(base) > 3 and base in _common() for base in _bases(word))
 
 
 def _bases(word: str) -> Iterator[str]:
@@ -134,7 +160,7 @@ def _is_last_part(part: str) -> bool:
 
 def _is_part(part: str) -> bool:
     german = part in word_list("derived/german_nouns") or part in word_list("derived/german")
-    return len(part) > 3 and ((german and part in _common()) or part in word_list("generic"))
+    return len(part) > 3 and ((german and part in _common()) or part in word_list("generic", "routine"))
 
 
 @cache

@@ -27,7 +27,7 @@ _CALLED_VERSION = re.compile(
 )
 _CALLED_ADDRESS = re.compile(r"(?:\bip\b|address|adresse|host|server|gateway|://|@)[^\n.]{0,16}\Z", re.I)
 _RESOLVERS = ("1.1.1.1", "1.0.0.1", "8.8.8.8", "8.8.4.4", "9.9.9.9")
-_ROUTER_DEFAULTS = ("192.168.0.1", "192.168.1.1", "192.168.2.1", "192.168.178.1")
+_ROUTER_DEFAULTS = ("192.168.0.1", "192.168.1.1", "192.168.2.1", "192.168.178.1", "192.168.1.254", "192.168.100.1")
 _NETWORKS = ("10.0.0.0", "172.16.0.0", "192.168.0.0", "169.254.169.254")
 _INTERNAL = frozenset(("internal", "intern", "intranet", "lan", "corp", "local", "localdomain"))
 _PUBLIC_HOSTS = ("example.com", "example.org", "example.net", "fritz.box", "host.docker.internal", "socket.io")

@@ -27,6 +27,11 @@ def matches(pattern: re.Pattern[str], text: str, kind: Kind) -> Iterator[Span]:
     return (Span(*match.span(group), kind) for match in pattern.finditer(text))
 
 
+def without_placeholders(text: str) -> str:
+    """Of the same length, so that the word inside a placeholder is not judged again."""
+    return PLACEHOLDER.sub(lambda mark: "#" * len(mark[0]), text)
+
+
 def merge(text: str, spans: Iterable[Span]) -> list[Span]:
     """In order and apart. The words of one name or address, which only a space divides, become one span."""
     merged: list[Span] = []

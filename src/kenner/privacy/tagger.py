@@ -6,16 +6,13 @@ from collections.abc import Iterator, Sequence
 from kenner.encoders.floats import Floats
 from kenner.encoders.local import Encoders
 from kenner.privacy import lexicon
-from kenner.privacy.cues import in_code, names_software
+from kenner.privacy.cues import names_software
 from kenner.privacy.lists import fold, word_list
-from kenner.privacy.spans import Span
+from kenner.privacy.prose import after, before, in_code, is_bare, starts_sentence
+from kenner.privacy.spans import Kind, Span
 from kenner.text.language import detect
 
 _TOKEN = re.compile(rf"{lexicon.WORD.pattern}|[^\w\s]")
-_ARTICLE = re.compile(
-    r"\b(?:d(?:er|ie|as|en|em|es)|[mdsk]?ein\w{0,2}|ihr\w{0,2}|unser\w{0,2}|[iav]m|zu[mr]|[a-zäöüß]{3,20}e[nmrs]) \Z",
-    re.I,
-)
 _NEVER = 2.0
 _Sentence = list[re.Match[str]]
 
@@ -38,16 +35,6 @@ def find_tagged(texts: Sequence[str], encoders: Encoders, about: set[str] | None
     for n, sentence, words in chosen:
         found[n] += _spans(sentence, tags[words], german[n], wary=about is not None)
     return found
-
-
-def starts_sentence(word: re.Match[str]) -> bool:
-    before = word.string[max(word.start() - 8, 0) : word.start()].rstrip(" \t\"'„“*([-•")
-    return not before or before[-1] in ".!?:\n>"
-
-
-def has_german_capital(word: str, german: bool) -> bool:
-    """A subject line is too short to tell its language, so the word itself may have to."""
-    return lexicon.is_german_noun(word) and (german or not lexicon.is_english(word))
 
 
 def _sentences(text: str) -> Iterator[_Sentence]:
@@ -77,14 +64,19 @@ def _is_candidate(token: re.Match[str], german: bool) -> bool:
     if not word.isalpha() or len(word) < 2 or in_code(token):
         return False
     if not lexicon.is_plain(word) or _has_foreign_letter(token[0]):
-        return True
+        return not all(len(hump) > 1 and lexicon.is_generic(hump) for hump in lexicon.humps(token[0]) or [""])
     if not token[0][0].isupper():
         return False
     if lexicon.is_wordy_name(word) or not lexicon.is_listed(word):
-        return lexicon.is_wordy_name(word) or not any(lexicon.is_technical(word[n:]) for n in range(len(word) - 4))
-    if word in lexicon.FUNCTIONAL or lexicon.is_technical(word):
+        return lexicon.is_wordy_name(word) or not _has_routine_part(word)
+    if word in lexicon.FUNCTIONAL or word in word_list("routine") or lexicon.is_technical(word):
         return False
-    return lexicon.is_name(word) or not (starts_sentence(token) or has_german_capital(word, german))
+    noun = lexicon.is_german_noun(word) and (german or not lexicon.is_english(word))
+    return lexicon.is_name(word) or not (starts_sentence(token) or noun)
+
+
+def _has_routine_part(word: str) -> bool:
+    return lexicon.is_routine(word) or any(word[n:] in word_list("technical") for n in range(len(word) - 4))
 
 
 def _spans(sentence: _Sentence, tags: dict[str, Floats], german: bool, wary: bool) -> Iterator[Span]:
@@ -96,9 +88,20 @@ def _spans(sentence: _Sentence, tags: dict[str, Floats], german: bool, wary: boo
             continue
         other = company + place >= _needed_for_company(sentence, n, german)
         if person >= max(_needed_for_person(token, german), 0.01 if other or wary else 0.0):
-            yield Span(*token.span(), "name")
+            if kind := _how_sure(token, person, german) if wary else "name":
+                yield Span(*token.span(), kind)
         elif other:
             yield Span(*token.span(), "company" if company > place else "place")
+
+
+def _how_sure(token: re.Match[str], person: float, german: bool) -> Kind | None:
+    """The gate drops a name from a fix unasked, so a word that is only perhaps one is `private`, to be looked at."""
+    word = fold(token[0])
+    if lexicon.is_name(word) or lexicon.is_name(word.removesuffix("s")):
+        return "name"
+    if german and person < 0.9 and not is_bare(token):
+        return None
+    return "name" if person >= 0.9 and not lexicon.is_public(word) else "private"
 
 
 def _needed_for_person(token: re.Match[str], german: bool) -> float:
@@ -113,7 +116,7 @@ def _needed_for_person(token: re.Match[str], german: bool) -> float:
     named = lexicon.is_name(word) or lexicon.is_name(word.removesuffix("s"))
     if not typed[0].isupper() or typed.isupper():
         return 0.05 if named else 0.7
-    if german and (named or _is_bare(token)):
+    if german and (named or is_bare(token)):
         return 0.0
     if named:
         return 0.01
@@ -122,17 +125,12 @@ def _needed_for_person(token: re.Match[str], german: bool) -> float:
 
 def _needed_for_common_word(token: re.Match[str], german: bool) -> float:
     word = fold(token[0])
-    bare = german and _is_bare(token)
+    bare = german and is_bare(token)
     if not lexicon.is_name(word):
         return 0.3 if bare and not lexicon.is_listed(word) else 0.6
     if starts_sentence(token) and word in word_list("derived/german") and not lexicon.is_german_noun(word):
         return 0.9
     return 0.02 if bare else 0.15
-
-
-def _is_bare(token: re.Match[str]) -> bool:
-    """With no German article or adjective before it."""
-    return not _ARTICLE.search(token.string[max(token.start() - 30, 0) : token.start()])
 
 
 def _has_foreign_letter(typed: str) -> bool:
@@ -164,9 +162,5 @@ def _is_product(sentence: _Sentence, n: int, surely_a_person: bool) -> bool:
 
 def _acts_or_goes_on(token: re.Match[str]) -> bool:
     """Tobiah restarted the server; ask Tobiah Quennell."""
-    before, after = (
-        token.string[max(token.start() - 8, 0) : token.start()],
-        token.string[token.end() : token.end() + 20],
-    )
-    acts = re.match(r"['’]s| (?:[A-ZÄÖÜ]|\w+ed\b|sa[iy]|told|set|ran|ha[sdt]|did|can|from|to\b|and)", after)
-    return bool(acts or re.search(r"(?:[A-Z]\w+|ask|by|from|with|von|mit) \Z", before))
+    acts = re.match(r"['’]s| (?:[A-ZÄÖÜ]|\w+ed\b|sa[iy]|told|set|ran|ha[sdt]|did|can|from|to\b|and)", after(token))
+    return bool(acts or re.search(r"(?:[A-Z]\w+|ask|by|from|with|von|mit) \Z", before(token, 8)))

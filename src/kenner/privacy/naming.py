@@ -1,0 +1,108 @@
+"""Tells where a common word is somebody's name for something: "we at Blue Harbor", "the host called lantern"."""
+
+import re
+
+from kenner.privacy import lexicon
+from kenner.privacy.lists import fold, word_list
+from kenner.privacy.prose import before, in_code, is_bare, starts_sentence
+from kenner.text.language import Language
+
+_OPENING = r"[\"'„“`]"
+_CALLED = re.compile(
+    r"\b(?:called|named|nicknamed?|codenamed?|namens|hei(?:ß|ss)t|hei(?:ß|ss)en|name is|name ist|name:|go by"
+    r"|work(?:s|ing)? (?:at|for)|we at|here at|wir von|wir bei|arbeite (?:bei|für)|(?:live|living|based) in"
+    rf"|wohnen? in|kommen? aus|grü(?:ß|ss)e aus) {_OPENING}?\Z",
+    re.I,
+)
+_PREVIOUS = re.compile(
+    rf"(?<!\w)(?P<own>(?:our|my|unser|mein) )?(?P<word>\w++)"
+    rf"(?:(?P<marked>[:=] ?{_OPENING}?| {_OPENING}| \()|(?(own) (?P<is>ist?)|(?: am| zu[mr])?)? )\Z",
+    re.I,
+)
+_NEXT = re.compile(r"[\"'“”`]? (\w{1,20})(?: (\w{1,20}))?")
+_OWNED = re.compile(rf"\b(?:our|my|the|your|on|in) {_OPENING}?\Z", re.I)
+_WITH_SOMEONE = re.compile(r"\b(?:for|with|from|by|mit|von|für|bei|laut|aus) \Z", re.I)
+_NO_NOUN_FOLLOWS = re.compile(r"\s?(?:$|[^\w\s])| (?:if|and|but|or|to|at|in|on|who|when|about|und|aber)\b")
+_IN_PATH = re.compile(r"(?:^|[\s\"'(:~=])[/\\](?:[^\s/\\]*+[/\\])*+\Z|\S{24}(?<=[/\\])\Z|[#\\]\Z")
+_BEFORE_LABEL = re.compile(
+    rf"(?:\b(?:click|tap|press|hit|clicked|tapped|pressed)(?:s|ing)?(?: on)?|\bunder| [>→]) {_OPENING}?"
+    r"(?:[A-Z][a-z]+ ){0,2}\Z"
+)
+_AFTER_LABEL = re.compile(r"(?: [A-Za-z]{2,20}){0,2}[\"'”]? (?:[>→]|(?:button|tab|menu|screen|option|toggle)\b)")
+
+
+def is_introduced(text: str, start: int) -> bool:
+    """Does the word at `start` follow "called", "project", "host" or the like?"""
+    lead = text[max(start - 30, 0) : start]
+    previous = _PREVIOUS.search(lead)
+    return bool(_CALLED.search(lead) or (previous and fold(previous["word"]) in word_list("holders")))
+
+
+def is_used_as_name(term: re.Match[str], language: Language | None) -> bool:
+    """`language` is None for a text too short to tell."""
+    word = fold(term[0])
+    if len(word) < 3 or word in lexicon.FUNCTIONAL or word in word_list("everyday", "routine", "titles", "not_secrets"):
+        return False
+    if _CALLED.search(before(term)):
+        return True
+    if lexicon.is_generic(word):
+        return False
+    previous = _PREVIOUS.search(before(term))
+    holder = previous if previous and fold(previous["word"]) in word_list("holders") else None
+    if (holder and holder["marked"]) or _has_odd_capital(term, language) or _IN_PATH.search(before(term, 24)):
+        return True
+    if language == "de":
+        return _names_in_german(term, previous, bool(holder))
+    return _names_in_english(term, holder)
+
+
+def continues_name(term: re.Match[str], language: Language | None) -> bool:
+    """Is this word, which follows one that is used as a name, a part of that name?"""
+    word = fold(term[0])
+    if word in lexicon.FUNCTIONAL or word in word_list("routine", "titles", "everyday") or not word.isalpha():
+        return False
+    noun = language != "de" and lexicon.is_english_noun(word) and not lexicon.is_everywhere(word)
+    return term[0].istitle() or (noun and word not in word_list("generic"))
+
+
+def _has_odd_capital(term: re.Match[str], language: Language | None) -> bool:
+    """One that neither grammar, a product nor a button explains."""
+    word = fold(term[0])
+    if term[0].isupper():
+        return lexicon.is_name(word) and not lexicon.is_technical(word) and not in_code(term)
+    if not term[0].istitle() or starts_sentence(term) or lexicon.is_technical(word):
+        return False
+    if language != "en" and lexicon.is_german_noun(word) and (language or not lexicon.is_english(word)):
+        return False
+    if language == "de":
+        return lexicon.is_listed(word) and not word.endswith(("en", "ern", "eln", "es"))  # verbs made nouns
+    label = _BEFORE_LABEL.search(before(term, 40)) or _AFTER_LABEL.match(term.string, term.end())
+    return lexicon.is_name(word) or not label
+
+
+def _names_in_german(term: re.Match[str], previous: re.Match[str] | None, after_holder: bool) -> bool:
+    """Every noun has a capital, but a name takes no article, and may follow another noun: Weingut Sonnenhang."""
+    word = fold(term[0])
+    if lexicon.is_routine(word) or not (term[0].istitle() or word not in word_list("derived/german")):
+        return False
+    if after_holder or (lexicon.is_name(word) and _WITH_SOMEONE.search(before(term))):
+        return True
+    if word in word_list("towns") and before(term).endswith((" in ", " aus ", " nach ")):
+        return True
+    noun = fold(previous["word"]) if previous and previous["word"].istitle() and not previous["marked"] else ""
+    beside_noun = lexicon.is_german_noun(noun) and noun not in word_list("derived/german")
+    return beside_noun and term[0].istitle() and is_bare(term) and noun not in word_list("routine")
+
+
+def _names_in_english(term: re.Match[str], holder: re.Match[str] | None) -> bool:
+    word, lead = fold(term[0]), before(term)
+    if lexicon.is_wordy_name(word) and _WITH_SOMEONE.search(lead) and _NO_NOUN_FOLLOWS.match(term.string, term.end()):
+        return True
+    if holder and holder["is"]:
+        return lexicon.is_english_noun(word) and not word.endswith(("ed", "ing"))
+    following = found.groups("") if (found := _NEXT.match(term.string, term.end())) else ("",)
+    if lead.endswith(" at ") and not word_list("premises").isdisjoint(following):
+        return True
+    if word.endswith(("ed", "ing", "ly", "s")) or lexicon.is_everywhere(word):
+        return False
+    return bool(holder or (_OWNED.search(lead) and following[0] in word_list("holders", "premises")))
