@@ -11,7 +11,7 @@ _TOKEN = re.compile(r"[^\W_]++(?:['’/-][^\W_]++)*+")
 _HOUSE_NUMBER = re.compile(r"\d{1,6}[a-zA-Z]?(?:[/-]\d{1,4})?")
 _GAP = re.compile(r"[.)]?[ ,#]{0,3}(?:\r?\n[\s,>?*|]{0,6})?\(?")
 _LEAD_IN = re.compile(
-    r"(?:address(?:es)?|adresse|anschrift|wohne|wohnt|wohnen|wohnhaft|\b(?:live[sd]?|living|located|reside[sd]?) (?:at|on|in)"
+    r"(?:address(?:es)?|adresse|anschrift|wohn(?:e|t|en|haft)|\b(?:live[sd]?|living|located|reside[sd]?) (?:at|on|in)"
     r"|\b(?:ship|deliver|sen[dt]|move|return|mail)\w{0,3}(?: \w{1,10})? to|\b(?:meet \w{1,4}|office is) at)"
     r"\b[^\d.!?]{0,36}\Z",
     re.I,
@@ -112,10 +112,12 @@ def _is_usual(word: str, signalled: bool) -> bool:
 def _street_before(words: list[str], announced: bool) -> int:
     """How many words before the number name a street, as in Mühlweg 12 or Rue de la Paix 12."""
     folded = [fold(word) for word in words]
-    if folded and folded[0].endswith(tuple(word_list("street_endings"))) and folded[0] not in word_list("no_streets"):
-        if folded[0] not in word_list("street_endings"):
-            return 1 if words[0][0].isupper() or not lexicon.is_plain(folded[0]) or "stra" in folded[0] else 0
+    if not folded or folded[0] in word_list("no_streets"):
+        return 0
+    if folded[0] in word_list("street_endings"):
         return 2 if words[1:] and words[1][0].isupper() and folded[1] not in lexicon.FUNCTIONAL else 0
+    if any(folded[0][-n:] in word_list("street_endings") for n in range(3, 10)):
+        return 1 if words[0][0].isupper() or not lexicon.is_plain(folded[0]) or "stra" in folded[0] else 0
     for n, word in enumerate(folded):
         if n and word in word_list("streets_before") and not all(map(lexicon.is_generic, folded[:n])):
             return n + 1 if word != "via" or words[n] == "Via" else 0

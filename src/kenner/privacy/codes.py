@@ -29,7 +29,10 @@ _CALLED_ERROR = re.compile(
 _EXPLAINED = re.compile(
     r"[\"'“”]?[ -](?:error|means|fehler|bedeutet|heißt|(?<=[A-Z]{2}[ -])(?:record|eintrag))\b", re.I
 )
-_CODE = re.compile(r"[A-Za-z]{0,8}[-_]?\d{1,6}(?:[-:.]\d{1,4})?[A-Z]?|[A-Z]{2,3}|[A-Z]{2,6}(?:-[A-Z]{2,8})-\d{1,4}")
+_CODE = re.compile(r"[A-Za-z]{0,8}[-_]?\d{1,6}(?:[-:.]\d{1,4})?[A-Z]?|[A-Z]{2,3}|[A-Z]{2,6}-[A-Z]{2,8}(?:-\d{1,4})?")
+_SHOWN = re.compile(r"\b(?:shows?|showing|displays|gets?|getting|zeigt|meldet|kommt) [\"'„“]?\Z")
+_NUMBERS_A_RECORD = re.compile(r"(?:ord|inv|cus|cust|acc|acct|txn|ref|id|po|kd|re|rg|mrn|bk|res|usr)[-_]?\d", re.I)
+_NOT_FOUND = re.compile(r"[\"'“”]? (?:(?:was |is )?not found|does not exist|already|(?:wurde )?nicht gefunden)")
 _WORDS = re.compile(r"[A-Za-z]{2,20}(?:_[A-Za-z]{2,20}){1,7}")
 _FAILURE = re.compile(r"(?:^|_)(?:not|no|in(?:valid|sufficient)|error|missing|mismatch|unknown|[a-z]{3,12}ed)(?:_|$)")
 _MEASURE = re.compile(
@@ -49,7 +52,9 @@ def is_error_code(token: re.Match[str]) -> bool:
     if _WORDS.fullmatch(code):
         worded = _FAILURE.search(code.lower()) or _is_called_error(token)
         return bool(worded) and all(map(lexicon.is_listed, code.lower().split("_")))
-    return bool(_CODE.fullmatch(code)) and _is_called_error(token)
+    if not _CODE.fullmatch(code) or _NUMBERS_A_RECORD.match(code) or _NOT_FOUND.match(token.string, token.end()):
+        return False
+    return _is_called_error(token) or (code[0] in "EF" and code[1:].isdigit() and bool(_SHOWN.search(before(token))))
 
 
 def is_measure(word: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from kenner.privacy import lexicon
 from kenner.privacy.lists import fold, word_list
-from kenner.privacy.prose import in_code
+from kenner.privacy.prose import after, before, in_code
 from kenner.privacy.spans import Span
 
 _INTRODUCED = re.compile(
@@ -19,6 +19,9 @@ _ADDRESSED = re.compile(
     r"(?:\b(?:hi|hello|hey|dear|hallo|moin|servus|liebe[r]?|morning|morgen|thanks|thank you|danke|sorry|i['’]?m|i am"
     r"|this is|ich bin|hier ist|cc|attn|named)[,:]? )\Z",
     re.I,
+)
+_GREETED = re.compile(
+    r"(?:\b(?:hi|hello|hey|dear|hallo|moin|servus|regards,|cheers,|lg|vg)\s|[\n.!?] ?[-–—~] ?)\Z", re.I
 )
 _QUOTED = re.compile(r", (?:sagte?|meinte?|betonte?|erklärte?|schreibt|schrieb|says|said) \Z")
 _SIGNED = re.compile(
@@ -40,6 +43,8 @@ _STARTS_CLAUSE = re.compile(
     r"(?:^|[\n.!?,;:(] ?|\b(?:but|when|so|because|if|since|then|after|that|aber|weil) )\Z", re.I
 )
 _ENDS_PHRASE = re.compile(r" ?(?:$|[\n\r,.!?;:)])| (?:to|and|in|at|on|about|as|know|too|here|und|hier)\b")
+_EVERYBODY = ("folks", "sir", "madam", "zusammen", "leute", "allerseits")
+_SHORTENED = ("mr", "mrs", "ms", "mx", "dr", "prof", "hr", "fr")
 _MONTHS = ("april", "may", "june", "august", "jan", "mai")
 _FORM = re.compile(
     r"(?:,? )(?:Inc|LLC|LLP|Ltd|Limited|PLC|plc|Corp|Corporation|(?i:gmbh)|AG|KG|UG|OHG|GbR|e\.V|B\.V|S\.A|Pty)\b"
@@ -95,55 +100,70 @@ def names_software(word: re.Match[str]) -> bool:
 
 def _next_to(first: re.Match[str], second: re.Match[str]) -> bool:
     gap = first.string[first.end() : second.start()]
-    return gap in (" ", ", ", " (") or (gap in (". ", " . ") and len(first[0]) <= 4 and fold(first[0]) != "frau")
+    return gap in (" ", ", ", " (") or (gap in (". ", " . ") and fold(first[0]) in _SHORTENED)
 
 
 def _is_cued(word: re.Match[str], previous: str) -> bool:
     folded, text = fold(word[0]), word.string
-    before = text[max(word.start() - 30, 0) : word.start()]
+    lead = before(word)
     if not folded.isalpha() or len(folded) < 2 or in_code(word) or folded in word_list("titles", "people"):
         return False
     strange, wordy = not lexicon.is_plain(folded), lexicon.is_wordy_name(folded)
     could_be = strange or wordy or (lexicon.is_name(folded) and folded not in lexicon.FUNCTIONAL)
     ends = bool(_ENDS_PHRASE.match(text, word.end()))
-    if _INTRODUCED.search(before):
+    if _INTRODUCED.search(lead):
         return could_be or word[0].istitle()
-    if previous in word_list("titles") and not re.search(r"\d ?ms\W{1,3}\Z|\bmiss \Z|\bMS \Z", before):
+    if previous in word_list("titles") and not re.search(r"\d ?ms\W{1,3}\Z|\bmiss \Z|\bMS \Z", lead):
         return (could_be or (word[0].istitle() and folded not in lexicon.FUNCTIONAL)) and not lexicon.is_technical(
             folded
         )
-    if word[0].istitle() and ends and _QUOTED.search(before):
+    if word[0].istitle() and ends and _QUOTED.search(lead):
         return not lexicon.is_generic(folded) and folded not in word_list("everyday")
-    if not could_be or (re.search(r"\b(?:the|an?) \Z", before, re.I) and not strange):
+    if word[0].istitle() and _is_unusual(folded) and _is_announced(word, previous, ends):
+        return True
+    if not could_be or (re.search(r"\b(?:the|an?) \Z", lead, re.I) and not strange):
         return False
-    if previous in word_list("people") or _ADDRESSED.search(before) or (_SIGNED.search(before) and ends):
+    if previous in word_list("people") or _ADDRESSED.search(lead) or (_SIGNED.search(lead) and ends):
         modal = folded in ("will", "may") and not word[0].istitle()
         return strange or (wordy and not modal) or (word[0].istitle() and not lexicon.is_generic(folded) and ends)
-    return _acts_like_a_person(word, before) if wordy else _is_plain_name(word, folded)
+    return _acts_like_a_person(word, lead) if wordy else _is_plain_name(word, folded)
+
+
+def _is_announced(word: re.Match[str], previous: str, ends: bool) -> bool:
+    """After a word for a person, a greeting, or the dash of a signature."""
+    if previous in word_list("people"):
+        return before(word, 2)[0] != "," and not lexicon.is_technical(fold(word[0]))
+    greeted = _GREETED.search(before(word))
+    return greeted is not None and ends and (greeted[0][0].isalpha() or not after(word).strip())
+
+
+def _is_unusual(folded: str) -> bool:
+    usual = folded in word_list("everyday", "generic", "not_secrets") or folded in lexicon.FUNCTIONAL
+    return not (usual or lexicon.is_everywhere(folded) or lexicon.is_routine(folded) or folded in _EVERYBODY)
 
 
 def _is_plain_name(word: re.Match[str], folded: str) -> bool:
     return len(folded) > 3 and lexicon.is_given_name(folded) and not word[0].isupper() and not names_software(word)
 
 
-def _acts_like_a_person(word: re.Match[str], before: str) -> bool:
+def _acts_like_a_person(word: re.Match[str], lead: str) -> bool:
     """ "ask mark to" and "rose said", but not "to mark it" or "the bill is"."""
     folded, text = fold(word[0]), word.string
     if folded in _MONTHS or folded in ("will", "max", "page", "ruby", "summer", "autumn", "chip", "dot", "art", "bill"):
         speaks = re.match(
             r"['’]s\b| (?:said|says|told|tried|asked|sagt|meint|and i)\b", text[word.end() : word.end() + 8]
         )
-        asked = re.search(r"\b(?:ask|asked|tell|told|ping|frag) \Z", before, re.I)
-        return bool(asked or (speaks and (_DONE_TO.search(before) or _STARTS_CLAUSE.search(before))))
+        asked = re.search(r"\b(?:ask|asked|tell|told|ping|frag) \Z", lead, re.I)
+        return bool(asked or (speaks and (_DONE_TO.search(lead) or _STARTS_CLAUSE.search(lead))))
     partner = re.match(r" (?:and|und|&) (\w+)", text[word.end() : word.end() + 30]) or re.search(
-        r"(\w+) (?:and|und|&) \Z", before
+        r"(\w+) (?:and|und|&) \Z", lead
     )
     if partner and (lexicon.is_wordy_name(fold(partner[1])) or lexicon.is_given_name(fold(partner[1]))):
         return True
     acts = bool(_DOES.match(text, word.end()))
-    if _DONE_TO.search(before):
-        return acts or bool(_ENDS_PHRASE.match(text, word.end()) and not re.search(r"\b(?:to|and) \Z", before))
-    return acts and bool(_STARTS_CLAUSE.search(before))
+    if _DONE_TO.search(lead):
+        return acts or bool(_ENDS_PHRASE.match(text, word.end()) and not re.search(r"\b(?:to|and) \Z", lead))
+    return acts and bool(_STARTS_CLAUSE.search(lead))
 
 
 def _companies(text: str) -> Iterator[Span]:

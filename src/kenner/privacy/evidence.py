@@ -1,7 +1,7 @@
 """What a ticket shows to be private, gathered once so that it is found in any text made from the ticket."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from kenner.encoders.local import Encoders
@@ -15,10 +15,13 @@ from kenner.privacy.naming import is_introduced
 from kenner.privacy.network import split_url
 from kenner.privacy.spans import Kind, Span, merge
 from kenner.privacy.tagger import find_tagged
-from kenner.privacy.vetting import TERM, is_staged, suspects, uncommon_words
+from kenner.privacy.vetting import TERM, is_staged, suspects, words_to_ask
 
 # Where staff give one of these it is judged where it stands: a piece of it elsewhere gives nobody away.
 _MAY_BE_THE_OPERATORS = ("url", "host", "ip", "amount")
+_LOOKED_UP = re.compile(r"\b(?:your|ihr|dein|eu[er]{1,2})\w{0,2} \w{2,20} \Z", re.I)
+_SUM = re.compile(r"(?:[3-9]\d|\d{3,9}|\d{1,3}(?:[.,]\d{3}){1,3})[.,]\d\d")
+_Found = dict[str, list[Span]]
 
 
 @dataclass(frozen=True)
@@ -36,17 +39,18 @@ class Origin:
 @dataclass(frozen=True)
 class Evidence:
     known: Values
-    detected: dict[str, list[Span]]
+    detected: _Found
+    suspected: _Found
     from_customer: Values
     """What the detectors found in the customer's messages."""
     from_others: Values
     """The names, ids and secrets that they found anywhere else."""
     guesses: frozenset[str]
-    """Words that the tagger takes for a company or a place. Products look the same to it."""
+    """Words that the tagger takes for a company, a place or perhaps a person. Products look the same to it."""
     unvouched: Values
     """What the customer typed that is not known to be public."""
-    introduced: frozenset[str]
-    """Those of them that the customer gave as the name of a host, a project or the like."""
+    proper_names: frozenset[str]
+    """Those of them that are the name of a host, a project, a place or the like."""
     cleared: frozenset[str]
     """Words that staff alone wrote, or explained as a code."""
     public: frozenset[str]
@@ -55,23 +59,24 @@ class Evidence:
         found = [*self.detected[text], *self.from_customer.find(text), *self.from_others.find(text)]
         return [*self.known.find(text), *(span for span in found if not _is_public(text, span, self.public))]
 
-    def guessed(self, text: str) -> Iterator[Span]:
-        return (Span(*word.span(), "private") for word in lexicon.WORD.finditer(text) if fold(word[0]) in self.guesses)
-
-    def unvetted(self, text: str) -> Iterator[Span]:
+    def doubtful(self, text: str) -> list[Span]:
         """What is not known to be public, unless staff alone wrote it. A word that nobody wrote is a model's."""
-        found = [span for span in suspects(text) if self._needs_vetting(text[span.start : span.end])]
+        found = [span for span in self.suspected[text] if self._needs_vetting(text, span)]
         found += self.unvouched.find(text)
-        return (span for span in found if text[span.start : span.end].casefold() not in self.public)
+        found += (
+            Span(*word.span(), "private") for word in lexicon.WORD.finditer(text) if fold(word[0]) in self.guesses
+        )
+        return [span for span in found if span.of(text).casefold() not in self.public]
 
     def is_theirs(self, value: str) -> bool:
         return any(any(values.find(value)) for values in (self.known, self.from_customer))
 
-    def is_introduced(self, word: str) -> bool:
-        return _key(word) in self.introduced
+    def is_their_name_for_something(self, word: str) -> bool:
+        return _key(word) in self.proper_names
 
-    def _needs_vetting(self, word: str) -> bool:
-        if is_staged(word) and not word.endswith("-dev") and not all(map(lexicon.is_generic, lexicon.humps(word))):
+    def _needs_vetting(self, text: str, span: Span) -> bool:
+        word = span.of(text)
+        if _is_looked_up(text, span):
             return True
         # A model may capitalise a common word as it likes.
         common = word.isalpha() and len(lexicon.humps(word)) == 1 and lexicon.is_public(fold(word))
@@ -83,28 +88,39 @@ def gather(
 ) -> Evidence:
     """`texts` are those to be published."""
     everything = list(dict.fromkeys([*texts, *origin.customer_texts, *origin.staff_texts]))
-    known, allowed = known_values(origin.known), _ask(public, everything)
-    detected, guesses = _detect(everything, _open_questions(texts, known), allowed, encoders)
-    typed = [(text, span) for text in origin.customer_texts for span in suspects(text)]
+    suspected = {text: list(suspects(text)) for text in everything}
+    known, allowed = known_values(origin.known), _ask(public, suspected)
+    tagged = dict(zip(everything, find_tagged(everything, encoders, _open_questions(texts, known)), strict=True))
+    detected = {text: _detect(text, tagged[text], allowed) for text in everything}
+    guesses = frozenset(_guesses(tagged, origin))
     harmless = allowed | _codes(origin.staff_texts)
-    typed = [(text, span) for text, span in typed if text[span.start : span.end].casefold() not in harmless]
+    typed = [
+        (text, span)
+        for text, span in _each(origin.customer_texts, suspected)
+        if span.of(text).casefold() not in harmless
+    ]
     elsewhere = _values([*texts, *origin.staff_texts], detected, allowed)
     return Evidence(
         known=known,
         detected=detected,
+        suspected=suspected,
         from_customer=Values(_values(origin.customer_texts, detected, allowed)),
         from_others=Values((value, kind) for value, kind in elsewhere if kind not in _MAY_BE_THE_OPERATORS),
         guesses=guesses,
-        unvouched=Values(((text[span.start : span.end], span.kind) for text, span in typed), exact=True),
-        introduced=frozenset(_introduced(typed)),
-        cleared=_keys(origin.staff_texts) - {_key(text[span.start : span.end]) for text, span in typed},
+        unvouched=Values(((span.of(text), span.kind) for text, span in typed), exact=True),
+        proper_names=frozenset(_proper_names(typed, guesses)),
+        cleared=_keys(origin.staff_texts, suspected) - {_key(span.of(text)) for text, span in typed},
         public=allowed,
     )
 
 
-def _ask(public: Callable[[set[str]], set[str]], texts: Sequence[str]) -> frozenset[str]:
+def _each(texts: Iterable[str], found: _Found) -> Iterator[tuple[str, Span]]:
+    return ((text, span) for text in dict.fromkeys(texts) for span in found[text])
+
+
+def _ask(public: Callable[[set[str]], set[str]], suspected: _Found) -> frozenset[str]:
     """The words that the caller vouches for, and those that only join them to generic ones, as in `acme-cli`."""
-    asked = set[str]().union(*map(uncommon_words, texts))
+    asked = words_to_ask(span.of(text) for text, span in _each(suspected, suspected))
     vouched = public(set(asked)) & asked if asked else set()
     parts = {word: set(lexicon.WORD.findall(word)) for word in asked}
     joined = {word for word in asked if parts[word] & vouched and all(map(lexicon.is_generic, parts[word] - vouched))}
@@ -119,10 +135,9 @@ def _key(word: str) -> str:
     return "".join(map(spelling, lexicon.WORD.findall(word)))
 
 
-def _keys(texts: Sequence[str]) -> frozenset[str]:
-    words = [word for text in texts for pattern in (TERM, lexicon.WORD) for word in pattern.findall(text)]
-    dates = [text[span.start : span.end] for text in texts for span in suspects(text)]
-    return frozenset(map(_key, {*words, *dates}))
+def _keys(texts: Sequence[str], suspected: _Found) -> frozenset[str]:
+    words = {word for text in texts for pattern in (TERM, lexicon.WORD) for word in pattern.findall(text)}
+    return frozenset(map(_key, words | {span.of(text) for text, span in _each(texts, suspected)}))
 
 
 def _open_questions(texts: Sequence[str], known: Values) -> set[str]:
@@ -132,37 +147,50 @@ def _open_questions(texts: Sequence[str], known: Values) -> set[str]:
     return {word for word in words if lexicon.is_plain(word) or not any(known.find(word))}
 
 
-def _detect(
-    texts: list[str], about: set[str], public: frozenset[str], encoders: Encoders
-) -> tuple[dict[str, list[Span]], frozenset[str]]:
-    detected, guesses = {}, set[str]()
-    for text, found in zip(texts, find_tagged(texts, encoders, about), strict=True):
-        tagged = [span for span in found if not _is_public(text, span, public)]
-        guesses |= {fold(text[span.start : span.end]) for span in tagged if span.kind != "name"}
-        names = complete_names(text, [*find_cued(text), *(span for span in tagged if span.kind == "name")])
-        detected[text] = [*find_patterns(text), *merge(text, names)]
-    return detected, frozenset(guesses)
+def _detect(text: str, tagged: list[Span], public: frozenset[str]) -> list[Span]:
+    people = (span for span in tagged if span.kind == "name" and not _is_public(text, span, public))
+    return [*find_patterns(text), *merge(text, complete_names(text, [*find_cued(text), *people]))]
 
 
-def _values(
-    texts: Sequence[str], detected: dict[str, list[Span]], public: frozenset[str]
-) -> Iterator[tuple[str, Kind]]:
-    for text in texts:
-        private = (span for span in detected[text] if not _is_public(text, span, public))
-        yield from ((text[span.start : span.end], span.kind) for span in private)
+def _guesses(tagged: _Found, origin: Origin) -> Iterator[str]:
+    typed = set(origin.customer_texts)
+    for text, span in _each(tagged, tagged):
+        word = fold(span.of(text))
+        # The tagger knows little German, and takes the names of buttons for people.
+        button = (
+            span.kind == "private" and text not in typed and lexicon.is_public(word) and not lexicon.is_english(word)
+        )
+        if span.kind != "name" and not button:
+            yield word
 
 
-def _introduced(typed: list[tuple[str, Span]]) -> Iterator[str]:
+def _values(texts: Sequence[str], detected: _Found, public: frozenset[str]) -> Iterator[tuple[str, Kind]]:
+    return ((span.of(text), span.kind) for text, span in _each(texts, detected) if not _is_public(text, span, public))
+
+
+def _proper_names(typed: list[tuple[str, Span]], guesses: frozenset[str]) -> Iterator[str]:
+    """Each word of them, and the whole."""
     end = None
     for text, span in typed:
-        end = span.end if is_introduced(text, span.start) or end == span.start - 1 else None
+        word = fold(span.of(text))
+        borne = lexicon.is_given_name(word) or lexicon.is_wordy_name(word) or word in guesses
+        end = span.end if borne or is_introduced(text, span.start) or end == span.start - 1 else None
         if end:
-            yield _key(text[span.start : span.end])
+            yield from map(_key, [word, *lexicon.WORD.findall(word)])
+
+
+def _is_looked_up(text: str, span: Span) -> bool:
+    """Something of the customer's that staff may have seen in their account: a sum, a deployment, "your user x"."""
+    word = span.of(text)
+    if is_staged(word):
+        return not word.endswith("-dev") and not all(map(lexicon.is_generic, lexicon.humps(word)))
+    yours = _LOOKED_UP.search(text[max(span.start - 30, 0) : span.start]) and is_introduced(text, span.start)
+    return bool(yours or _SUM.fullmatch(word))
 
 
 def _is_public(text: str, span: Span, public: frozenset[str]) -> bool:
     """The caller's word outweighs a guess, but never a secret, a number or a name that people bear."""
-    value = text[span.start : span.end].casefold()
+    value = span.of(text).casefold()
     if span.kind in ("url", "host"):
         return _is_public_address(value, public)
     if span.kind in ("name", "company", "place", "id"):

@@ -17,10 +17,19 @@ from kenner.text.storable import storable
 __all__ = ["Gated", "Origin", "gate", "uncommon_words"]
 
 _TARIFF = re.compile(
-    r"\b(?:limit|fee|minimum|maximum|at least|up to|over|above|under|below|costs?|ab|bis|über|unter|mindestens"
-    r"|höchstens|kostet)\b|(?:gebühr|limit|grenze)\b",
+    r"\b(?:limit|fee|minimum|maximum|at least|up to|over|above|under|below|costs?|per|ab|bis|über|unter|mindestens"
+    r"|höchstens|kostet|pro)\b|(?:gebühr|limit|grenze)\b",
     re.I,
 )
+_YOURS = re.compile(r"\b(?:your|you['’]?re|you are|you have|ihre?[mnrs]?|deine?[mnrs]?)\b[^.!?]*+\Z", re.I)
+_ALLOWING = re.compile(r"allow|whitelist|freigeb|firewall", re.I)
+_BEFORE_VALUE = re.compile(r"(?:[=.-]|: |\bport |[>→] )\Z", re.I)
+_BEFORE_CHOICE = re.compile(
+    r"(?:\b(?:click|tap|press|choose|select|tick|enable|disable|install|uninstall|use|run|turn o(?:n|ff)|under"
+    r"|(?:wählen|aktivieren|deaktivieren|installieren) sie|unter) [\"'„“`]?)\Z",
+    re.I,
+)
+_NUMBERED = re.compile(r"\d\d|[a-z]{5}\d")
 
 
 @dataclass(frozen=True)
@@ -53,70 +62,57 @@ def gate(
 
 def _gate_question(text: str, evidence: Evidence) -> str:
     """A question loses little by a placeholder, so whatever is in doubt goes."""
-    return replace(text, [*evidence.private(text), *evidence.guessed(text), *evidence.unvetted(text)])
+    return replace(text, [*evidence.private(text), *evidence.doubtful(text)])
 
 
 def _gate_fix(text: str, evidence: Evidence) -> tuple[str, tuple[str, ...]]:
     """A fix may turn on the very word that is in doubt. Such a word stays, for staff to judge."""
-    found = [span for span in evidence.private(text) if not _is_tariff(text, span, evidence)]
-    held = [span for span in found if _may_be_the_operators(text, span, evidence)] + list(evidence.guessed(text))
-    gone = [
-        span
-        for span in found
-        if not _within(span, held) or span.kind in ("secret", "name") or evidence.is_theirs(text[span.start : span.end])
-    ]
-    for suspect in evidence.unvetted(text):
-        (gone if _only_points(text, suspect, evidence) else held).append(suspect)
-    gone = merge(text, gone)
-    return replace(text, gone), tuple(dict.fromkeys(_still_standing(text, merge(text, held), gone)))
-
-
-def _within(span: Span, others: list[Span]) -> bool:
-    return any(other.start <= span.start and span.end <= other.end for other in others)
+    gone: list[Span] = []
+    held: list[Span] = []
+    for span in evidence.private(text):
+        if not _is_tariff(text, span, evidence):
+            (held if _may_be_the_operators(text, span, evidence) else gone).append(span)
+    for span in evidence.doubtful(text):
+        (gone if _only_points(text, span, evidence) else held).append(span)
+    return replace(text, gone), tuple(dict.fromkeys(_still_standing(text, held, gone)))
 
 
 def _still_standing(text: str, held: list[Span], gone: list[Span]) -> Iterator[str]:
-    for span in held:
-        start = span.start
-        for hole in (hole for hole in gone if hole.start < span.end and span.start < hole.end):
-            yield from _words(text[start : hole.start])
-            start = hole.end
-        yield from _words(text[start : span.end])
-
-
-def _words(piece: str) -> list[str]:
-    return [piece.strip(" .-_/:")] if lexicon.WORD.search(piece) else []
+    left = list(text)
+    for span in merge(text, gone):
+        left[span.start : span.end] = "\0" * (span.end - span.start)
+    for span in merge(text, held):
+        pieces = "".join(left[span.start : span.end]).split("\0")
+        yield from (piece.strip(" .-_/:") for piece in pieces if lexicon.WORD.search(piece))
 
 
 def _is_tariff(text: str, span: Span, evidence: Evidence) -> bool:
-    """A round sum that only staff named, as a limit or a fee, is the same for everyone."""
+    """A round sum that only staff named, as a limit or a fee, is the same for everyone. "Your limit" may not be."""
     if span.kind != "amount":
         return False
-    value = text[span.start : span.end]
+    value, lead = span.of(text), text[max(span.start - 30, 0) : span.start]
     digits = re.sub(r"\D", "", re.sub(r"[.,](?:00|[59][059])(?!\d)", "", value))
-    general = _TARIFF.search(text[max(span.start - 30, 0) : span.end + 12]) is not None
-    return general and is_round(digits) and not evidence.is_theirs(value)
+    general = _TARIFF.search(lead + text[span.start : span.end + 12]) and not _YOURS.search(lead)
+    return bool(general) and is_round(digits) and not evidence.is_theirs(value)
 
 
 def _may_be_the_operators(text: str, span: Span, evidence: Evidence) -> bool:
     """An address that only staff gave may be the fix ("allow this range"), or the customer's, looked up."""
-    value = text[span.start : span.end]
+    value = span.of(text)
     if span.kind not in ("host", "url", "ip") or evidence.is_theirs(value):
         return False
     if span.kind == "ip":
-        return not value.startswith(("10.", "192.168.", "172.")) and bool(
-            re.search(r"allow|whitelist|freigeb|firewall", text, re.I)
-        )
+        around = text[max(span.start - 200, 0) : span.end + 200]
+        return not value.startswith(("10.", "192.168.", "172.")) and bool(_ALLOWING.search(around))
     host, path = split_url(value)
     return not is_internal(host) and not re.search(r"\d{3}|[=@]", host + path)
 
 
 def _only_points(text: str, suspect: Span, evidence: Evidence) -> bool:
     """Does the word merely say which of the customer's things is meant, so that a placeholder reads as well?"""
-    before, after = text[max(suspect.start - 12, 0) : suspect.start], text[suspect.end : suspect.end + 1]
-    in_setting = bool(re.search(r"(?:[=.-]|: |\bport )\Z", before, re.I)) or after in ("=", "(")
-    if suspect.kind in ("number", "date"):
-        return not in_setting
-    word = fold(text[suspect.start : suspect.end])
-    numbered = re.search(r"\d\d|[a-z]{5}\d", word) is not None or is_staged(word)
-    return not in_setting and (numbered or evidence.is_introduced(word) or lexicon.is_given_name(word))
+    lead, word = text[max(suspect.start - 24, 0) : suspect.start], fold(suspect.of(text))
+    if _BEFORE_VALUE.search(lead) or text.startswith(("=", "(", " >", " →"), suspect.end):
+        return False
+    if suspect.kind in ("number", "date") or _NUMBERED.search(word) or is_staged(word):
+        return True
+    return evidence.is_their_name_for_something(word) and not _BEFORE_CHOICE.search(lead)

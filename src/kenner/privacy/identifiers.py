@@ -10,7 +10,7 @@ from kenner.privacy.prose import before
 from kenner.privacy.spans import Kind, Span, matches
 
 _DIGIT_GROUPS = re.compile(
-    r"(?<![\w.:+/-])(?:\+ ?)?(?:\(\+?\d{1,5}\)[ -]?)?\d{1,15}+(?:(?:[ .\xa0/-]| [/-] | ?\(\d{1,4}\) ?)\d{1,12}+){0,7}"
+    r"(?<![\w.:+/-])(?:\+ ?)?(?:\(\+?\d{1,5}\)[ -]?)?\d{1,40}+(?:(?:[ .\xa0/-]| [/-] | ?\(\d{1,4}\) ?)\d{1,12}+){0,7}"
     r"(?: ?(?:x|ext\.? ?)\d{1,6})?(?!\w|:\d)"
 )
 _NOT_A_PHONE = re.compile(
@@ -39,7 +39,7 @@ _BALANCE = re.compile(
 )
 _LABELLED_ID = re.compile(
     r"(?i:(?:\b(?:account|acct|order|invoice|customer|member(?:ship)?|policy|claim|booking|reservation|confirmation|case"
-    r"|ticket|tracking|serial|contract|patient|passport|licen[cs]e|reference|ref|pnr|imei|iccid|plate|meter"
+    r"|employee|student|badge|folio|ticket|tracking|serial|contract|patient|passport|licen[cs]e|reference|ref|pnr|imei|iccid|plate|meter"
     r"|konto|bestellung|rechnung|auftrag|vertrag|buchung|kennzeichen|id)\b"
     r"(?: (?:id|number|no\.?|code|ref\w{0,6}))?"
     r"|(?<!fehler)(?<!versions)(?<!port)(?:nummer|[ -]?\bnr\.?)|_id|(?:buchungs|gutschein)code))"
@@ -57,7 +57,7 @@ _DIGIT = (
 _SPOKEN_NUMBER = re.compile(rf"\b{_DIGIT}(?:[ ,-]{{1,2}}(?:{_DIGIT}|hundred)\b){{3,20}}", re.I)
 _LAST_DIGITS = re.compile(
     r"(?i:\bend(?:ing|s|et|end|ung|ziffern)(?: (?:in|with|on|auf|mit))?|\blast (?:four|4)(?: digits)?(?: are)?"
-    r"|[*•x]{3})"
+    r"|[*•x]{3}|\b(?:visa|mastercard|amex|card|karte)(?= \d{4}\b(?![ .,-]\d))(?! \d000))"
     r"[ :-]{0,3}(?P<value>\d{3,6})\b"
 )
 _USER_NAME = re.compile(
@@ -79,12 +79,10 @@ def find_identifiers(text: str) -> Iterator[Span]:
     yield from matches(_BALANCE, text, "amount")
     for pattern in (_LAST_DIGITS, _ROOM, _NUMBER_PLATE, _SPOKEN_NUMBER):
         yield from matches(pattern, text, "id")
-    yield from (span for span in matches(_LABELLED_ID, text, "id") if _can_be_id(text[span.start : span.end]))
+    yield from (span for span in matches(_LABELLED_ID, text, "id") if _can_be_id(span.of(text)))
     for pattern in (_USER_NAME, _HOME):
-        yield from (span for span in matches(pattern, text, "id") if _is_user_name(text[span.start : span.end]))
-    yield from (
-        span for span in matches(_CHECKOUT, text, "id") if not lexicon.is_generic(fold(text[span.start : span.end]))
-    )
+        yield from (span for span in matches(pattern, text, "id") if _is_user_name(span.of(text)))
+    yield from (span for span in matches(_CHECKOUT, text, "id") if not lexicon.is_generic(fold(span.of(text))))
     yield from (Span(*date.span(), "date") for date in DATE.finditer(text) if _CALLED_BIRTH.search(before(date, 44)))
     undated = DATE.sub(lambda date: "d" * len(date[0]), text)
     yield from (Span(*found.span(), kind) for found in _DIGIT_GROUPS.finditer(undated) if (kind := _number_kind(found)))

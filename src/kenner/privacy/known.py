@@ -101,7 +101,14 @@ class Values:
 def known_values(known: Sequence[str]) -> Values:
     mailboxes = " ".join(spelling(value.partition("@")[0]) for value in known if "@" in value)
     kinds = [(value.strip(), _guess_kind(value, mailboxes)) for value in known]
+    kinds += [(initials, "company") for value, kind in kinds if kind == "company" and (initials := _initials(value))]
     return Values(sorted(kinds, key=lambda pair: pair[1] != "name"))
+
+
+def _initials(company: str) -> str:
+    """Blue Harbor Foods Ltd is also BHF."""
+    letters = "".join(word[0] for word in company.split() if word.istitle() and not _is_boilerplate(fold(word)))
+    return letters if 3 <= len(letters) <= 6 else ""
 
 
 def spelling(word: str) -> str:

@@ -16,6 +16,7 @@ _ENGLISH_ENDINGS = ("s", "es", "ed", "ing", "ly", "able")
 _GERMAN_ENDINGS = ("e", "en", "n", "em", "t", "et")
 _PREFIXES = ("re", "un", "de", "pre", "non", "mis", "sub", "auto", "multi", "over", "ge")
 _VERB_PARTICLES = ("zurueck", "weiter", "herunter", "runter", "durch", "hinzu", "unter", "ueber", "nach", "frei", "aus")
+_PARTICIPLE = re.compile(r"(?:ab|an|auf|aus|ein|um|raus|rein|hoch|weg)ge[a-z]{3,12}t(?:e[nmrs]?)?")
 _ABSTRACT = re.compile(r"...(?:ung|heit|keit|tion|taet|schaft)(?:s|en$|$)")
 _LONGEST_WORD = 48
 FUNCTIONAL = frozenset(map(fold, FUNCTION_WORDS))
@@ -37,7 +38,7 @@ def is_public(word: str) -> bool:
         return False
     if is_listed(word) or len(word) < 8 or is_technical(word) or is_routine(word):
         return True
-    return _is_inflected(word) or word.startswith(_VERB_PARTICLES)
+    return _is_inflected(word) or word.startswith(_VERB_PARTICLES) or bool(_PARTICIPLE.fullmatch(word))
 
 
 def is_routine(*words: str) -> bool:
@@ -60,7 +61,7 @@ def is_ordinary(word: str) -> bool:
         return True
     if is_name(word) or is_name(word.removesuffix("s")) or word in word_list("uncommon") or len(word) > _LONGEST_WORD:
         return False
-    return _is_inflected(word) or _is_compound(word)
+    return _is_inflected(word) or _is_compound(word) or bool(_PARTICIPLE.fullmatch(word))
 
 
 def is_technical(word: str) -> bool:

@@ -23,6 +23,12 @@ _NEXT = re.compile(r"[\"'“”`]? (\w{1,20})(?: (\w{1,20}))?")
 _OWNED = re.compile(rf"\b(?:our|my|the|your|on|in) {_OPENING}?\Z", re.I)
 _WITH_SOMEONE = re.compile(r"\b(?:for|with|from|by|mit|von|für|bei|laut|aus) \Z", re.I)
 _NO_NOUN_FOLLOWS = re.compile(r"\s?(?:$|[^\w\s])| (?:if|and|but|or|to|at|in|on|who|when|about|und|aber)\b")
+_SPEAKS = re.compile(
+    r" (?:said|told|tried|asked|thinks|thought|reckons|noticed|suggested|promised|and I|who|from (?:your|our)"
+    r"|(?:sagte|meinte?|hat gesagt|und ich|von (?:der Hotline|euch|Ihnen)))\b"
+)
+_STARTS_CLAUSE = re.compile(r"(?:^|[\n.!?,;:(] ?|\b(?:but|and|so|because|then|aber|und) )\Z")
+_SIGNS = re.compile(r"[ .]{0,3}\s{0,8}\Z")
 _IN_PATH = re.compile(r"(?:^|[\s\"'(:~=])[/\\](?:[^\s/\\]*+[/\\])*+\Z|\S{24}(?<=[/\\])\Z|[#\\]\Z")
 _BEFORE_LABEL = re.compile(
     rf"(?:\b(?:click|tap|press|hit|clicked|tapped|pressed)(?:s|ing)?(?: on)?|\bunder| [>→]) {_OPENING}?"
@@ -51,6 +57,8 @@ def is_used_as_name(term: re.Match[str], language: Language | None) -> bool:
     holder = previous if previous and fold(previous["word"]) in word_list("holders") else None
     if (holder and holder["marked"]) or _has_odd_capital(term, language) or _IN_PATH.search(before(term, 24)):
         return True
+    if not lexicon.is_everywhere(word) and _acts_as_a_person(term):
+        return True
     if language == "de":
         return _names_in_german(term, previous, bool(holder))
     return _names_in_english(term, holder)
@@ -63,6 +71,13 @@ def continues_name(term: re.Match[str], language: Language | None) -> bool:
         return False
     noun = language != "de" and lexicon.is_english_noun(word) and not lexicon.is_everywhere(word)
     return term[0].istitle() or (noun and word not in word_list("generic"))
+
+
+def _acts_as_a_person(term: re.Match[str]) -> bool:
+    """Speaks without an article, or stands alone under a message."""
+    if before(term, 1) == "\n" and _SIGNS.match(term.string, term.end()):
+        return not term[0].endswith("ed")
+    return bool(_SPEAKS.match(term.string, term.end()) and _STARTS_CLAUSE.search(before(term, 12)))
 
 
 def _has_odd_capital(term: re.Match[str], language: Language | None) -> bool:

@@ -26,11 +26,7 @@ _CALLED_VERSION = re.compile(
     re.I,
 )
 _CALLED_ADDRESS = re.compile(r"(?:\bip\b|address|adresse|host|server|gateway|://|@)[^\n.]{0,16}\Z", re.I)
-_RESOLVERS = ("1.1.1.1", "1.0.0.1", "8.8.8.8", "8.8.4.4", "9.9.9.9")
-_ROUTER_DEFAULTS = ("192.168.0.1", "192.168.1.1", "192.168.2.1", "192.168.178.1", "192.168.1.254", "192.168.100.1")
-_NETWORKS = ("10.0.0.0", "172.16.0.0", "192.168.0.0", "169.254.169.254")
 _INTERNAL = frozenset(("internal", "intern", "intranet", "lan", "corp", "local", "localdomain"))
-_PUBLIC_HOSTS = ("example.com", "example.org", "example.net", "fritz.box", "host.docker.internal", "socket.io")
 
 
 def find_network(text: str) -> Iterator[Span]:
@@ -64,10 +60,10 @@ def is_internal(host: str) -> bool:
 
 
 def _is_public_host(host: str) -> bool:
-    if host in ("localhost", "127.0.0.1", "0.0.0.0", "", *_ROUTER_DEFAULTS, *_PUBLIC_HOSTS):
+    if not host or host in word_list("hosts"):
         return True
     *subdomains, owner, ending = ["", *host.split(".")]
-    known = ending not in _INTERNAL and (owner in word_list("technical") or host.endswith(_PUBLIC_HOSTS))
+    known = ending not in _INTERNAL and (owner in word_list("technical") or f"{owner}.{ending}" in word_list("hosts"))
     return known and all(lexicon.is_generic(part) for label in subdomains for part in lexicon.humps(label))
 
 
@@ -83,7 +79,7 @@ def _is_host(dotted: str) -> bool:
 
 def _is_ipv4(text: str, found: re.Match[str]) -> bool:
     octets, before = [int(part) for part in found[0].split(".")], text[max(found.start() - 30, 0) : found.start()]
-    if max(octets) > 255 or octets[0] in (0, 127, 255) or found[0] in (*_RESOLVERS, *_ROUTER_DEFAULTS, *_NETWORKS):
+    if max(octets) > 255 or octets[0] in (0, 127, 255) or found[0] in word_list("hosts"):
         return False
     if _CALLED_VERSION.search(before) and max(octets[:2]) < 100:
         return False

@@ -7,6 +7,7 @@ _ARTICLE = re.compile(
     r"|[a-zäöüß]{3,20}e[nmrs]) \Z",
     re.I,
 )
+_GOES_ON = re.compile(r" [a-zäöü]")
 _CODE_BEFORE = re.compile(r"(?:[_/\\$=<`]|\w\.|--|::)\Z")
 _CODE_AFTER = re.compile(r"[_(/\\=`]|\.\w|::|![A-Z]")
 
@@ -20,6 +21,8 @@ def after(found: re.Match[str], length: int = 30) -> str:
 
 
 def starts_sentence(word: re.Match[str]) -> bool:
+    if before(word, 1) in ('"', "„", "“") and _GOES_ON.match(word.string, word.end()):  # a quoted message
+        return True
     lead = before(word, 8).rstrip(" \t\"'„“*([-•")
     return not lead or lead[-1] in ".!?:\n>"
 

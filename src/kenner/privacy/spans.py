@@ -20,6 +20,9 @@ class Span:
     end: int
     kind: Kind
 
+    def of(self, text: str) -> str:
+        return text[self.start : self.end]
+
 
 def matches(pattern: re.Pattern[str], text: str, kind: Kind) -> Iterator[Span]:
     """A span for each match: its group `value` where the pattern has one, else the whole."""

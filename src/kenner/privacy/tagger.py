@@ -99,15 +99,17 @@ def _how_sure(token: re.Match[str], person: float, german: bool) -> Kind | None:
     word = fold(token[0])
     if lexicon.is_name(word) or lexicon.is_name(word.removesuffix("s")):
         return "name"
-    if german and person < 0.9 and not is_bare(token):
-        return None
+    if german and not is_bare(token):
+        return "private" if person >= 0.9 else None
     return "name" if person >= 0.9 and not lexicon.is_public(word) else "private"
 
 
 def _needed_for_person(token: re.Match[str], german: bool) -> float:
     """The less a word looks like a name, the surer the tagger must be. It knows little German, so less will do."""
     typed, word = token[0], fold(token[0])
-    if word in word_list("titles"):
+    if word in word_list("titles", "people") and not lexicon.is_wordy_name(word):
+        return _NEVER
+    if word.endswith("en") and after(token, 5) == " Sie ":
         return _NEVER
     if _has_foreign_letter(typed) and typed.istitle():
         return 0.01

@@ -1,7 +1,7 @@
 """Which words of a text are not known to be public by themselves."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from kenner.privacy import lexicon
 from kenner.privacy.codes import DATE, is_error_code, is_measure, is_round
@@ -20,7 +20,7 @@ _COUNTED = re.compile(
     r" ?(?:%|(?:[kmgt]i?b|ms|sec|seconds|sekunden|min|minutes|minuten|bytes|rows|zeilen|px|mbit|mbps)\b)", re.I
 )
 _PRICE = re.compile(r"\d{1,9}[.,]\d\d|\d\d?\.\d\d?\.(?:19|20)?\d\d")
-_MOST_WORDS_OF_A_NAME = 3
+_MOST_FURTHER_WORDS = 2
 
 
 def suspects(text: str) -> Iterator[Span]:
@@ -28,20 +28,21 @@ def suspects(text: str) -> Iterator[Span]:
     language = detect(text) if detect(text) == detect(text, default="de") else None
     masked = without_placeholders(text)
     yield from (Span(*date.span(), "date") for date in DATE.finditer(masked))
-    name_end, words_left = 0, 0
+    last, words_left = Span(0, 0, "id"), 0
     for term in TERM.finditer(DATE.sub(lambda date: "#" * len(date[0]), masked)):
-        next_to_name = words_left > 0 and text[name_end : term.start()] in (" ", " & ")
-        goes_on = next_to_name and continues_name(term, language)
-        kind = _kind(term, language) or ("private" if goes_on else None)
-        if kind:
-            yield Span(*term.span(), kind)
-        is_name = kind == "private" and (term[0].istitle() or lexicon.is_public(fold(term[0])))
-        name_end, words_left = term.end(), (words_left if goes_on else _MOST_WORDS_OF_A_NAME) - 1 if is_name else 0
+        goes_on = words_left > 0 and _continues(last, term, language)
+        if kind := _kind(term, language) or (last.kind if goes_on else None):
+            last, words_left = Span(*term.span(), kind), words_left - 1 if goes_on else _MOST_FURTHER_WORDS
+            yield last
 
 
 def uncommon_words(text: str) -> set[str]:
     """The casefolded words of `text` that the gate would ask `public` about."""
-    whole = {text[span.start : span.end].casefold() for span in suspects(text)}
+    return words_to_ask(span.of(text) for span in suspects(text))
+
+
+def words_to_ask(suspected: Iterable[str]) -> set[str]:
+    whole = {word.casefold() for word in suspected}
     parts = (part for word in whole for part in lexicon.WORD.findall(word))
     return whole | {part for part in parts if part.isalpha() and not lexicon.is_public(fold(part))}
 
@@ -50,6 +51,17 @@ def is_staged(typed: str) -> bool:
     """orders-prod and shop_staging name somebody's deployment."""
     pieces = re.split(r"[_-]+", typed)
     return len(pieces) > 1 and typed.islower() and "." not in typed and not _STAGES.isdisjoint(pieces)
+
+
+def _continues(suspect: Span, term: re.Match[str], language: Language | None) -> bool:
+    """The next word of a name, or the next group of a number."""
+    text = term.string
+    if term.start() - suspect.end > 3 or text[suspect.end : term.start()] not in (" ", " & "):
+        return False
+    if suspect.kind == "number":
+        return term[0].isdigit()
+    is_name = suspect.of(text).istitle() or lexicon.is_public(fold(suspect.of(text)))
+    return suspect.kind == "private" and is_name and continues_name(term, language)
 
 
 def _kind(term: re.Match[str], language: Language | None) -> Kind | None:
