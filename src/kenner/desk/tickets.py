@@ -129,6 +129,18 @@ def transcript(conn: Connection, ticket: Ticket, notes: bool = False, last: int 
     return [Message(*row) for row in conn.execute(query)]
 
 
+def messages_after(conn: Connection, ticket_id: str, position: int) -> list[Message]:
+    """In order, with notes."""
+    query = select(*_MESSAGE).where(messages.c.ticket_id == ticket_id, messages.c.position > position)
+    return [Message(*row) for row in conn.execute(query.order_by(messages.c.position))]
+
+
+def asked_in(conn: Connection, ticket_id: str) -> list[Message]:
+    """The customer's messages, in order."""
+    query = select(*_MESSAGE).filter_by(ticket_id=ticket_id, role="customer").order_by(messages.c.position)
+    return [Message(*row) for row in conn.execute(query)]
+
+
 def message(conn: Connection, message_id: str, owner: str) -> Message:
     row = conn.execute(select(*_MESSAGE).filter_by(id=message_id, customer_id=owner)).first()
     if row is None or row.role == "note":

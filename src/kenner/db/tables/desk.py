@@ -1,6 +1,6 @@
 """Customers and the record of what was said."""
 
-from sqlalchemy import JSON, Boolean, Column, Index, Integer, Table, Text, UniqueConstraint
+from sqlalchemy import JSON, Boolean, Column, Index, Integer, Table, Text, UniqueConstraint, text
 
 from kenner.db.columns import Moment, metadata, owned_by
 
@@ -15,6 +15,7 @@ customers = Table(
     Column("profile", JSON, nullable=False),
     Column("memory_enabled", Boolean, nullable=False),
     Column("created_at", Moment, nullable=False),
+    Index(None, "created_at", "id"),
 )
 
 identities = Table(
@@ -76,9 +77,15 @@ feedback = Table(
     owned_by("customer_id", "customers.id"),
     Column("helpful", Boolean),
     Column("report", Text),
-    Column("updated_at", Moment, nullable=False, index=True),
+    Column("updated_at", Moment, nullable=False),
     # When staff last ticked the report off.
     Column("reviewed_at", Moment),
+    Index(
+        "ix_feedback_reported",
+        "updated_at",
+        sqlite_where=text("report IS NOT NULL"),
+        postgresql_where=text("report IS NOT NULL"),
+    ),
 )
 
 # Not a message, so that nothing which shows a customer their messages can show a draft.

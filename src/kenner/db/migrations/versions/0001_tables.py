@@ -37,6 +37,7 @@ def upgrade() -> None:
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_customers"),
     )
+    op.create_index("ix_customers_created_at_id", "customers", ["created_at", "id"])
     op.create_table(
         "imported_notes",
         sa.Column("digest", sa.Text(), nullable=False),
@@ -340,7 +341,13 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("message_id", name="pk_feedback"),
     )
     op.create_index("ix_feedback_customer_id", "feedback", ["customer_id"])
-    op.create_index("ix_feedback_updated_at", "feedback", ["updated_at"])
+    op.create_index(
+        "ix_feedback_reported",
+        "feedback",
+        ["updated_at"],
+        sqlite_where=sa.text("report IS NOT NULL"),
+        postgresql_where=sa.text("report IS NOT NULL"),
+    )
     op.create_table(
         "outbox",
         sa.Column("id", sa.Text(), nullable=False),

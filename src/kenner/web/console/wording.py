@@ -1,0 +1,68 @@
+"""The console's words, numbers and dates in one language."""
+
+import tomllib
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import cache
+from importlib.resources import files
+from typing import Any, Literal
+
+from kenner.db.columns import now
+from kenner.text.language import Language
+
+Unit = Literal["count", "share", "ms", "usd"]
+
+_AGES = (("days", 86400), ("hours", 3600), ("minutes", 60))
+_DATED_AFTER_DAYS = 7
+
+
+@cache
+def _words(name: str) -> dict[str, Any]:
+    return tomllib.loads(files(__package__).joinpath(f"words/{name}.toml").read_text(encoding="utf-8"))
+
+
+@dataclass(frozen=True)
+class Wording:
+    language: Language
+
+    def __call__(self, key: str, /, **values: object) -> str:
+        """`key` is `section.name`. An entry with a singular and a plural chooses by `n`."""
+        section, name = key.split(".", 1)
+        entry = _words(self.language)[section][name]
+        if isinstance(n := values.get("n"), int):
+            entry, values["n"] = entry[n != 1] if isinstance(entry, list) else entry, self.number(n)
+        return str(entry).format(**values)
+
+    def reason(self, english: str) -> str | None:
+        """The curator gives its reasons in English. None where one has no translation."""
+        return english if self.language == "en" else _words(f"reasons.{self.language}").get(english)
+
+    def number(self, value: float | None, unit: Unit = "count") -> str:
+        if value is None:
+            return "–"
+        if unit == "ms" and value >= 1000:
+            return self("units.s", value=self._digits(value / 1000, 1))
+        decimals = (3 if 0 < value < 0.1 else 2) if unit == "usd" else 0
+        return self(f"units.{unit}", value=self._digits(value * 100 if unit == "share" else value, decimals))
+
+    def tick(self, value: float, unit: Unit) -> str:
+        """Short enough for an axis."""
+        for name, size in (("millions", 10**6), ("thousands", 10**3)):
+            if unit == "count" and value >= 5 * size:
+                return self(f"units.{name}", value=self._digits(value / size, 0))
+        return self.number(value, unit)
+
+    def day(self, day: date) -> str:
+        month = _words(self.language)["dates"]["months"][day.month - 1]
+        return self("dates.day" if day.year == now().year else "dates.year", day=day.day, month=month, year=day.year)
+
+    def age(self, moment: datetime) -> str:
+        passed = now() - moment
+        if passed.days >= _DATED_AFTER_DAYS:
+            return self.day(moment)
+        counts = ((name, int(passed.total_seconds() // seconds)) for name, seconds in _AGES)
+        return next((self(f"dates.{name}", n=n) for name, n in counts if n > 0), self("dates.now"))
+
+    def _digits(self, value: float, decimals: int) -> str:
+        text = f"{value:,.{decimals}f}"
+        return text.translate(str.maketrans(",.", ".,")) if self.language == "de" else text
