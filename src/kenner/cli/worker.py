@@ -45,8 +45,8 @@ async def _until_stopped(running: "Worker") -> None:
     import signal
     from contextlib import suppress
 
-    task = asyncio.create_task(running.run())
+    loop, task = asyncio.get_running_loop(), asyncio.create_task(running.run())
     for stop in (signal.SIGINT, signal.SIGTERM):
-        asyncio.get_running_loop().add_signal_handler(stop, task.cancel)
+        loop.add_signal_handler(stop, task.cancel)
     with suppress(asyncio.CancelledError):
         await task

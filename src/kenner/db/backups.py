@@ -13,11 +13,11 @@ import json
 import zlib
 from base64 import b64decode, b64encode
 from collections.abc import Callable, Iterator, Sequence
-from datetime import datetime
+from datetime import date, datetime
 from typing import IO, Any
 
 import numpy as np
-from sqlalchemy import Column, Connection, LargeBinary, Table, bindparam, delete, exists, select, update
+from sqlalchemy import Column, Connection, Date, LargeBinary, Table, bindparam, delete, exists, select, update
 from sqlalchemy.exc import StatementError
 
 from kenner.db import bulk
@@ -34,6 +34,7 @@ _ROWS_AT_ONCE = 500
 Codec = Callable[[Any], Any]
 _CODECS: dict[type, tuple[Codec, Codec]] = {
     Moment: (datetime.isoformat, datetime.fromisoformat),
+    Date: (date.isoformat, date.fromisoformat),
     LargeBinary: (lambda data: b64encode(data).decode(), b64decode),
     Vector: (lambda v: b64encode(v.astype("<f2")).decode(), lambda text: np.frombuffer(b64decode(text), "<f2")),
 }

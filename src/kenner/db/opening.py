@@ -1,5 +1,6 @@
 """Opens the database that the settings name, and brings its tables up to date."""
 
+import os
 import sqlite3
 from contextlib import ExitStack, closing
 from importlib.util import find_spec
@@ -52,6 +53,8 @@ def _open_sqlite(folder: Path) -> Database:
     db = SQLite(folder.resolve() / _FILE)
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if db.file.exists() and not os.access(db.file, os.W_OK):  # SQLite would open it, and refuse each write
+            raise PermissionError(f"{_FILE} is read-only")
         # Switching to WAL does not wait for other processes as a write does, so they take turns here.
         with FileLock(folder / "kenner.lock"):
             with closing(sqlite3.connect(db.file)) as raw:

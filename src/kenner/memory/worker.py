@@ -5,6 +5,7 @@ import logging
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from typing import Any
 
 import psycopg
 from procrastinate import App, PsycopgConnector, RetryStrategy
@@ -29,6 +30,7 @@ class Worker:
 
     async def run(self) -> None:
         """Until it is cancelled, and then until the batches in hand are done."""
+        asyncio.get_running_loop().set_exception_handler(_report)
         while True:
             try:
                 await self._work()
@@ -83,10 +85,18 @@ class Worker:
         await asyncio.to_thread(lambda: self._jobs.offer([bank.id for bank in self._curator.waiting()]))
 
 
+def _report(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """A job whose end could not be recorded is left to the sweep."""
+    if not isinstance(context.get("exception"), ConnectorException):
+        loop.default_exception_handler(context)
+
+
 async def _every(seconds: float, step: Callable[[], Awaitable[None]]) -> None:
     while True:
         try:
             await step()
+        except ConnectorException:
+            pass  # the worker meets the same failure, and reports it
         except Exception as error:
             log_failure(logger, "The sweep for lost jobs failed", error)
         await asyncio.sleep(seconds)
