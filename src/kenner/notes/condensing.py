@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 import time
 
 from pydantic import BaseModel
@@ -9,7 +10,7 @@ from pydantic import BaseModel
 from kenner.errors import ModelFailed
 from kenner.llm.analyst import Analyst
 from kenner.notes.cues import data
-from kenner.notes.sameness import gist
+from kenner.notes.sameness import literals
 from kenner.text.storable import storable
 
 _LONGEST = 900  # characters of both: a lesson does not grow without end
@@ -49,9 +50,14 @@ class Condenser:
 def fault(note: str | None, kept: str, new: str) -> str | None:
     if not note:
         return None
-    words, result, sources = data("condensing"), gist(note), gist(f"{kept}\n{new}")
-    if lost := sources.literals - result.words:
-        return str(words["lost"].format(literals=", ".join(sorted(lost))))
-    if invented := result.literals - sources.words:
-        return str(words["invented"].format(literals=", ".join(sorted(invented))))
+    words, sources = data("condensing"), f"{kept}\n{new}"
+    if lost := _not_in(note, sources):
+        return str(words["lost"].format(literals=", ".join(lost)))
+    if invented := _not_in(sources, note):
+        return str(words["invented"].format(literals=", ".join(invented)))
     return str(words["long"]) if len(note) >= len(kept) + len(new) else None
+
+
+def _not_in(text: str, other: str) -> list[str]:
+    """The literals of `other` that `text` does not have, letter for letter."""
+    return [one for one in literals(other) if not re.search(rf"(?<![\w-]){re.escape(one)}(?![\w-])", text)]

@@ -31,11 +31,12 @@ _TALLY = re.compile(r"\b\d{1,6}(?:/\d{1,6})? (?:\w+ )?(?:tests?|files?|pass\w*|f
 _COMMIT = re.compile(r"\b(?=[a-f]{0,6}\d)(?=\d{0,6}[a-f])[0-9a-f]{7,12}\b")
 
 
-def examples() -> dict[str, list[str]]:
-    """Lessons under the name of their topic, and `facts` and `task_log`."""
+def examples() -> tuple[list[str], list[str]]:
+    """The texts, and the group of each: a topic, `facts` or `task_log`."""
     file = data("examples")
     groups = {**file["lasting"], "facts": file["facts"], "task_log": file["task_log"]}
-    return {name: lines.strip().split("\n") for name, lines in groups.items()}
+    labelled = [(text, name) for name, lines in groups.items() for text in lines.strip().split("\n")]
+    return [text for text, _ in labelled], [name for _, name in labelled]
 
 
 def lasting(encoders: Encoders, notes: Sequence[Note], vectors: Floats) -> list[float]:
@@ -55,9 +56,8 @@ def merit(note: Note, odds: float) -> float:
 
 @cache
 def _classifier(encoders: Encoders) -> Classifier:
-    labelled = [(text, name) for name, texts in examples().items() for text in texts]
-    texts = [text for text, _ in labelled]
-    labels = ["task_log" if name == "task_log" else "lesson" for _, name in labelled]
+    texts, groups = examples()
+    labels = ["task_log" if name == "task_log" else "lesson" for name in groups]
     return Classifier.fit(_features(texts, encoders.embed_examples(texts, SPACE)), labels)
 
 

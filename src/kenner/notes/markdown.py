@@ -1,7 +1,6 @@
 """Cuts a Markdown file into notes, each of which can be understood alone."""
 
 import re
-import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -16,6 +15,7 @@ _STANDS_ALONE = 12  # words
 _LISTS = ("bullet_list", "ordered_list")
 _LABEL = re.compile(r"[*_]{0,2}([^\W\d][\w '/-]{0,40}?)[*_]{0,2}:[*_]{0,2}\s+(?=\S)")
 _BOLD_LINE = re.compile(r"\*\*[^*\n]{1,80}(?<![.!])\*\*(?: \([^()\n]{1,60}\))?")
+_PIECE = re.compile(r"\S.{1000,2000}[.!?](?=\s)|\S.{0,2000}(?=\s|\Z)|\S{2000}", re.DOTALL)
 _ASIDE = re.compile(r" ?[(\[][^()\[\]]*[)\]]")
 
 Context = tuple[str, ...]
@@ -204,10 +204,4 @@ def _bare(heading: str) -> str:
 def _within_limit(note: Note) -> list[Note]:
     if len(note.body) <= LONGEST_NOTE:
         return [note]
-    size = LONGEST_NOTE // 2
-    windows = (note.body[start : start + 50 * size] for start in range(0, len(note.body), 50 * size))
-    return [
-        replace(note, body=piece)
-        for window in windows
-        for piece in textwrap.wrap(window, size, replace_whitespace=False, break_on_hyphens=False)
-    ]
+    return [replace(note, body=piece) for piece in _PIECE.findall(note.body)]

@@ -25,19 +25,29 @@ class References:
 def references(text: str) -> References:
     paths, symbols = [], []
     for clause in re.split(r"[.;] |\n", _FENCE.sub(" ", text)):
-        prose = _CODE.sub(" ", clause)
-        if cue("text", "absence").search(prose):
-            continue
-        codes = _CODE.findall(clause)
-        for code in codes:
-            if found := list(filter(None, (_path(word, quoted=word == code) for word in code.split()))):
-                paths += found
-            elif (symbol := _SYMBOL.fullmatch(code)) and (symbol[2] or _CODE_SHAPED.search(symbol[1])):
-                symbols.append(symbol[1])
-        paths += filter(None, (_path(word.strip("*,:\"'()").rstrip("."), quoted=False) for word in prose.split()))
-        symbols += re.findall(r"\b(\w{4,})\(\)", prose)
-    in_code = bool(paths or "()" in text or cue("text", "code").search(_CODE.sub(" ", text)))
+        if _before("gone", clause) == clause:
+            paths += _paths(clause := _before("makes", clause))
+            symbols += _symbols(_before("warns", clause))
+    in_code = bool(paths or "()" in text or _before("code", text) != text)
     return References(tuple(dict.fromkeys(paths)), tuple(dict.fromkeys(symbols)), in_code)
+
+
+def _before(name: str, text: str) -> str:
+    """`text` up to the first of those cues that is outside code."""
+    found = cue("text", name).search(_CODE.sub(lambda code: " " * len(code[0]), text))
+    return text[: found.start()] if found else text
+
+
+def _paths(clause: str) -> list[str]:
+    quoted = [_path(word, quoted=word == code) for code in _CODE.findall(clause) for word in code.split()]
+    bare = [_path(word.rstrip(".").strip("*,:\"'()"), quoted=False) for word in _CODE.sub(" ", clause).split()]
+    return list(filter(None, quoted + bare))
+
+
+def _symbols(clause: str) -> list[str]:
+    named = (_SYMBOL.fullmatch(code) for code in _CODE.findall(clause) if not _path(code, quoted=True))
+    quoted = [symbol[1] for symbol in named if symbol and (symbol[2] or _CODE_SHAPED.search(symbol[1]))]
+    return quoted + re.findall(r"\b(\w{4,})\(\)", _CODE.sub(" ", clause))
 
 
 def _path(word: str, quoted: bool) -> str | None:

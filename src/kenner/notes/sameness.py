@@ -37,7 +37,7 @@ def gist(text: str) -> Gist:
     stems = terms(cue("text", "advice").sub(" ", " ".join([affirmed, *negated])))
     denied = [next((term for term in terms(part[:60]) if term != stem("use")), "") for part in negated]
     words = [_plain(part) for word in _WORD.findall(text) for part in {word, *word.split("/")}]
-    return Gist(_literals(text), frozenset(words), frozenset(stems), frozenset(denied))
+    return Gist(frozenset(map(_plain, literals(text))), frozenset(words), frozenset(stems), frozenset(denied))
 
 
 def same(one: Gist, other: Gist, cosine: float) -> bool:
@@ -57,7 +57,7 @@ def adds_to(new: Gist, old: Gist) -> bool:
     return not _lacking(old, new) and (bool(_lacking(new, old)) or len(new.stems) > 1.5 * len(old.stems))
 
 
-def _literals(text: str) -> frozenset[str]:
+def literals(text: str) -> list[str]:
     """What must be copied exactly: code, paths, flags, numbers, identifiers and names."""
     found = [word for code in _CODE.findall(text) for word in _WORD.findall(code)] + _NAME.findall(text)
     for word in _WORD.findall(_CODE.sub(" ", text)):
@@ -65,7 +65,7 @@ def _literals(text: str) -> frozenset[str]:
         is_path = word.count("/") > 1 or "." in word or word.endswith("/")
         parts = [word] if is_path else word.split("/")
         found += [part for part in parts if _SHAPED.search(part) or part.count("/") > 1 or part in _numbers()]
-    return frozenset(filter(None, map(_plain, found)))
+    return list(dict.fromkeys(word.rstrip(".") for word in found))
 
 
 def _lacking(one: Gist, other: Gist) -> set[str]:

@@ -6,20 +6,25 @@ from functools import cached_property
 
 import numpy as np
 
-from kenner.encoders.floats import Floats, unit
+from kenner.encoders.floats import Floats
 from kenner.encoders.local import Encoders
 from kenner.errors import InvalidInput, Misconfigured
+from kenner.notes.cues import data
 from kenner.notes.judge import SPACE, examples
 from kenner.text.terms import terms
 
 _MOST = 50
-_NAMED = 0.15  # what it adds to a cosine that a note, or its heading, names the topic
+_NAMED = 1.5  # in standard deviations: what it adds that a note, or its heading, names the topic
 
 
 class Topics:
+    """`setting` is names between commas, each of which may be followed by a colon and some words about it."""
+
     def __init__(self, setting: str, encoders: Encoders) -> None:
         self._encoders = encoders
-        self.names = list(dict.fromkeys(_slug(name) for name in setting.split(",") if name.strip()))
+        parts = [part.partition(":") for part in setting.split(",") if part.strip()]
+        self._about = {_slug(name): about.strip() for name, _, about in parts}
+        self.names = list(self._about)
         # A topic's name is that of its file, beside MEMORY.md.
         if not 0 < len(self.names) <= _MOST or not all(0 < len(name) <= 60 and name != "memory" for name in self.names):
             raise Misconfigured(
@@ -33,22 +38,25 @@ class Topics:
 
     def of(self, text: str, context: Sequence[str], vector: Floats) -> str:
         words = set(terms(" ".join([text, *context[-2:]])))
-        named = [not words.isdisjoint(terms(name.split("-")[0])) for name in self.names]
-        return self.names[int(np.argmax(self._centres @ vector + _NAMED * np.array(named)))]
+        named = [not words.isdisjoint(terms(f"{name.split('-')[0]} {about}")) for name, about in self._about.items()]
+        centres, usual, spread = self._scales
+        return self.names[int(np.argmax((centres @ vector - usual) / spread + _NAMED * np.array(named)))]
 
     @cached_property
-    def _centres(self) -> Floats:
-        """A default topic is known by its examples. Any other has only its name, put as notes might put it."""
-        known = examples()
-        centres = []
-        for name in self.names:
-            if name in known and name not in ("facts", "task_log"):
-                vectors = self._encoders.embed_examples(known[name], SPACE)
-            else:
-                words = name.replace("-", " ")
-                vectors = self._encoders.embed([words, f"A lesson about {words} in this codebase"], SPACE)
-            centres.append(vectors.mean(axis=0))
-        return unit(np.array(centres))
+    def _scales(self) -> tuple[Floats, Floats, Floats]:
+        """Each topic's centre, and how near any note is to it: a name alone is further from all than examples are."""
+        texts, groups = examples()
+        vectors, of_group = self._encoders.embed_examples(texts, SPACE), np.array(groups)
+        centres = np.array(
+            [
+                vectors[of_group == name].mean(axis=0)
+                if name in data("examples")["lasting"] and not about
+                else self._encoders.embed([f"{name.replace('-', ' ')} {about}"], SPACE)[0]
+                for name, about in self._about.items()
+            ]
+        )
+        nearness = vectors @ centres.T
+        return centres, nearness.mean(axis=0), nearness.std(axis=0)
 
 
 def _slug(name: str) -> str:
