@@ -120,7 +120,7 @@ class Kenner:
     @cached_property
     def asgi(self) -> ASGIApp:
         """The HTTP routes, to serve or to mount."""
-        return build_api(self._services, self.lifespan)
+        return build_api(self._services, self.lifespan, self._settings.allowed_origins)
 
     @asynccontextmanager
     async def lifespan(self, app: object = None) -> AsyncIterator[None]:

@@ -6,16 +6,19 @@ from importlib.metadata import version
 from fastapi import FastAPI
 from starlette.types import Lifespan
 
-from kenner.api import banks, chat, customers, memories, notes, operations, solutions, tickets
+from kenner.api import banks, chat, customers, live, memories, notes, operations, solutions, tickets
 from kenner.api.guard import Guard
+from kenner.api.origins import Origins, parse_origins
 from kenner.api.problems import Problem, handle_errors
 from kenner.connectors import mcp_http
 from kenner.services import Services
 from kenner.web.console import routes as console
+from kenner.web.widget import script as widget
 
 _ROUTERS = (
     chat.router,
     tickets.router,
+    live.router,
     customers.router,
     memories.router,
     solutions.router,
@@ -24,10 +27,11 @@ _ROUTERS = (
     mcp_http.router,
     operations.router,
     console.router,
+    widget.router,
 )
 
 
-def build_api(services: Callable[[], Awaitable[Services]], lifespan: Lifespan[FastAPI]) -> FastAPI:
+def build_api(services: Callable[[], Awaitable[Services]], lifespan: Lifespan[FastAPI], origins: str) -> FastAPI:
     """`services` starts them on first use, since a mounted app gets no lifespan events."""
     problem = {
         "description": "Problem details",
@@ -46,6 +50,7 @@ def build_api(services: Callable[[], Awaitable[Services]], lifespan: Lifespan[Fa
     )
     api.state.services = services
     api.add_middleware(Guard)
+    api.add_middleware(Origins, allowed=parse_origins(origins))
     handle_errors(api)
     for router in _ROUTERS:
         api.include_router(router)

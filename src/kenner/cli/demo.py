@@ -23,6 +23,7 @@ def demo(
     from rich.console import Console
 
     from kenner.demo.company import build_app, seed
+    from kenner.demo.page import with_page
     from kenner.encoders.store import fetch_all
     from kenner.settings import load_settings, sandbox
 
@@ -40,7 +41,7 @@ def demo(
         app = build_app(**sandbox(served), auth_secret=None)
         app._start()
         console.print(f"\nTry it yourself at [bold]http://127.0.0.1:{listener.getsockname()[1]}/[/] (Ctrl-C stops it)")
-        run_server(app.asgi, listener)
+        run_server(with_page(app), listener)
 
 
 async def _tell(console: "Console", folder: Path) -> None:
