@@ -1,5 +1,7 @@
 """Kenner's own ticket format, and storing a ticket from it so that doing so twice changes nothing."""
 
+from collections import Counter
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
@@ -7,10 +9,10 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstr
 from sqlalchemy import Connection
 
 from kenner.db.columns import now
-from kenner.desk import customers, tickets, tombstones
+from kenner.desk import customers, linking, tickets, tombstones
 from kenner.desk.conversations import Conversations
 from kenner.desk.customers import OWN_SOURCE, Customer
-from kenner.desk.tickets import Speaker, Ticket
+from kenner.desk.tickets import Message, Speaker, Ticket
 from kenner.errors import Conflict
 from kenner.memory.store import Memory
 from kenner.text.dates import Timestamp
@@ -61,38 +63,54 @@ class Importer:
         customer = customers.find(conn, item.customer.id, source)
         if known and (customer is None or known.customer_id != customer.id):
             raise Conflict(f"Ticket {item.id} was imported before, for another customer.")
+        customer = linking.imported(conn, self._memory, source, item.customer.id, item.customer.email)
         # What a token or the host app has said of a customer is newer than an old ticket.
-        contact = {key: value for key, value in item.customer if key != "id" and not getattr(customer, key, None)}
-        customer = customers.ensure(conn, self._memory, item.customer.id, source, **contact)
-        ticket = known or tickets.create(conn, customer.id, item.subject or "", source, item.id, began)
+        contact = {key: value for key, value in item.customer if value and not getattr(customer, key)}
+        customer = customers.change(conn, customer.id, **contact) if contact else customer
+        ticket = known or tickets.create(
+            conn, customer.id, item.subject or "", source, item.id, began and min(began, now())
+        )
         changed = self._catch_up(conn, customer, ticket, item)
         return "imported" if known is None else "updated" if changed else "unchanged"
 
     def _erased(self, conn: Connection, item: ImportedTicket, source: str, began: datetime | None) -> bool:
-        erased_at = tombstones.buried_at(self._db, conn, "customer", source, item.customer.id)
-        if erased_at and (began is None or began <= erased_at):
-            return True
+        for identity in ((source, item.customer.id), (linking.BY_EMAIL, (item.customer.email or "").lower())):
+            erased_at = tombstones.buried_at(self._db, conn, "customer", *identity)
+            if erased_at and (began is None or began <= erased_at):
+                return True
         return tombstones.buried_at(self._db, conn, "ticket", source, item.id) is not None
 
     def _catch_up(self, conn: Connection, customer: Customer, ticket: Ticket, item: ImportedTicket) -> bool:
         stored = tickets.transcript(conn, ticket, notes=True)
-        imported = sum("imported" in message.details for message in stored)
-        fresh = [message for message in item.messages if message.text][imported:]
+        imported = [message for message in stored if "imported" in message.details]
+        fresh = _missing(item.messages, imported)
         at = ticket.updated_at
         for message in fresh:
             at = min(message.at or at, now())
             tickets.append(conn, ticket.id, message.role, message.text, details={"imported": True}, at=at)
             if message.role == "customer":
-                self._conversations.observe(conn, customer, "message", message.text, ticket_id=ticket.id, at=at)
+                details = {} if message.at else {"undated": True}
+                self._conversations.observe(
+                    conn, customer, "message", message.text, ticket_id=ticket.id, details=details, at=at
+                )
         if fresh:
             staffed = ticket.with_staff or any(message.role == "staff" for message in fresh)
-            tickets.change(
-                conn, ticket.id, with_staff=staffed, status="waiting" if fresh[-1].role == "customer" else "open"
-            )
+            last = next((message.role for message in reversed(fresh) if message.role != "note"), None)
+            status = "waiting" if last == "customer" else "open" if last else ticket.status
+            ticket = tickets.change(conn, ticket.id, with_staff=staffed, status=status)
         # A ticket that has gone on in Kenner is no longer the file's to resolve.
-        resolves = (
-            item.status == "resolved" and imported == len(stored) and (bool(fresh) or ticket.status != "resolved")
-        )
+        resolves = item.status == "resolved" and len(imported) == len(stored) and ticket.status != "resolved"
         if resolves:
             self._conversations.resolve(conn, ticket.id, at=at)
         return bool(fresh) or resolves
+
+
+def _missing(given: Sequence[ImportedMessage], stored: Sequence[Message]) -> list[ImportedMessage]:
+    """Told by their text, since a later export may hold more messages, or only the newest."""
+    here = Counter(message.text for message in stored)
+    missing = []
+    for message in given:
+        here[message.text] -= 1
+        if message.text and here[message.text] < 0:
+            missing.append(message)
+    return missing

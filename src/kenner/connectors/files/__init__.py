@@ -1,0 +1,1 @@
+"""Reads files as other programs write them: JSON, CSV, dates, HTML and mail."""

@@ -1,0 +1,1 @@
+"""Imports the tickets of another help desk."""

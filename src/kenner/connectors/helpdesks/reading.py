@@ -1,0 +1,79 @@
+"""Tells whose export a file is, record by record, and reads it into pieces."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from kenner.connectors.files import sheets
+from kenner.connectors.files.faults import Fault
+from kenner.connectors.files.records import Record, read_records
+from kenner.connectors.helpdesks import freshdesk, intercom, zammad, zendesk
+from kenner.connectors.helpdesks.pieces import Piece
+from kenner.connectors.helpdesks.spreadsheet import Layout, Spreadsheet
+from kenner.desk.customers import OWN_SOURCE
+from kenner.desk.imports import ImportedTicket
+from kenner.errors import InvalidInput
+
+_HELP_DESKS = {"intercom": intercom, "zammad": zammad, "freshdesk": freshdesk, "zendesk": zendesk}
+_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_OTHER_SUFFIXES = (".xlsx", ".xls", ".ods", ".numbers", ".xml", ".zip", ".gz")
+
+
+@dataclass(frozen=True)
+class Found:
+    """The pieces of one row or record."""
+
+    source: str
+    line: int
+    pieces: Sequence[Piece]
+
+
+def files_in(paths: Sequence[Path]) -> list[Path]:
+    """A folder stands for the JSON and CSV files in it, at any depth."""
+    files = []
+    for path in paths:
+        if path.is_dir():
+            inside = [file for file in sorted(path.rglob("[!.]*")) if file.suffix.lower() in (*_JSON_SUFFIXES, ".csv")]
+            if not inside:
+                raise InvalidInput(f"{path} holds no JSON or CSV file.")
+            files += inside
+        elif path.suffix.lower() in _OTHER_SUFFIXES:
+            raise InvalidInput(f"{path} is neither JSON nor CSV. Unpack it, or save it as CSV.")
+        elif not path.is_file():
+            raise InvalidInput(f"{path} is not a file. An export is read more than once, so it cannot be a pipe.")
+        else:
+            files.append(path)
+    return list(dict.fromkeys(files))
+
+
+def read_export(file: Path, layout: Layout) -> Iterator[Found | Fault]:
+    try:
+        if file.suffix.lower() in sheets.SUFFIXES:
+            for row in Spreadsheet(file, layout).read():
+                yield row if isinstance(row, Fault) else Found("csv", *row)
+        else:
+            for record in read_records(file):
+                yield record if isinstance(record, Fault) else _interpreted(file, *record)
+    except OSError as error:
+        raise InvalidInput(f"{file} cannot be read: {error.strerror}.") from None
+
+
+def _interpreted(file: Path, line: int, record: Record) -> Found | Fault:
+    try:
+        if "messages" not in record:
+            for source, help_desk in _HELP_DESKS.items():
+                if help_desk.recognises(record):
+                    return Found(source, line, list(help_desk.read(record, file)))
+        if record.keys().isdisjoint({"messages", "customer"}):
+            raise ValueError(_unknown(record))
+        return Found(OWN_SOURCE, line, [ImportedTicket.model_validate(record)])
+    except ValueError as error:
+        return Fault.of(file, line, error)
+    except RecursionError:
+        return Fault.of(file, line, "it is nested too deeply")
+
+
+def _unknown(record: Record) -> str:
+    if "title" in record and not record.keys().isdisjoint({"folder_id", "section_id"}):
+        return "it is a help article. `kenner solutions import` takes those"
+    return "it is no ticket, message or person of Kenner, Zendesk, Freshdesk, Intercom or Zammad"
