@@ -1,0 +1,1 @@
+"""Imports help articles as solutions."""

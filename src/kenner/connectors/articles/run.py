@@ -1,0 +1,123 @@
+"""Brings the solutions in line with a set of articles. Only what has changed in the articles is touched."""
+
+import hashlib
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from sqlalchemy import delete, select
+
+from kenner.connectors.articles.reading import Article
+from kenner.connectors.articles.sections import Section, sections_of
+from kenner.connectors.files.faults import Fault
+from kenner.db.database import Database, upsert
+from kenner.db.tables.imports import article_sections
+from kenner.db.tables.solutions import solutions
+from kenner.solutions.editor import Editor
+from kenner.text.storable import storable
+
+_ACTOR = "kenner solutions import"
+_LONGEST_SECTION = 50_000
+_PLACE = ("source", "article", "section")
+
+
+@dataclass
+class Summary:
+    """`added` to `retired` count sections, the others articles. `missing` were imported before, and not now."""
+
+    dry_run: bool
+    articles: int = 0
+    added: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    retired: int = 0
+    drafts: int = 0
+    missing: int = 0
+    without_url: int = 0
+    bad: list[Fault] = field(default_factory=list)
+
+
+class ArticleImport:
+    """Of the articles of one `source`."""
+
+    def __init__(self, db: Database, editor: Editor, source: str, summary: Summary) -> None:
+        self._db, self._editor, self._source, self._summary = db, editor, source, summary
+        self._known: dict[str, dict[str, tuple[str, str]]] = {}
+        s = solutions.c
+        with db.read() as conn:
+            for row in conn.execute(select(article_sections).filter_by(source=source)):
+                self._known.setdefault(row.article, {})[row.section] = (row.solution_id, row.digest)
+            # Finds a section again that was written but not noted, or whose folder has been renamed.
+            written = select(s.id, s.problem, s.solution, s.url).where(s.source == "staff", s.status != "retired")
+            self._written = {_digest(*row[1:]): row.id for row in conn.execute(written)}
+
+    def run(self, articles: Iterable[Article | Fault], prune: bool, advance: Callable[[int], object]) -> None:
+        seen, faults = set[str](), len(self._summary.bad)
+        for article in articles:
+            if isinstance(article, Fault):
+                self._summary.bad.append(article)
+            else:
+                try:
+                    self._import(article, seen)
+                except ValueError as error:
+                    self._summary.bad.append(Fault.of(article.file, article.line, error))
+            advance(1)
+        # An article that could not be read is not known to be gone.
+        prune = prune and len(self._summary.bad) == faults
+        for key in self._known.keys() - seen:
+            self._summary.missing += not prune
+            if prune:
+                self._retire(key, self._known[key])
+
+    def _import(self, article: Article, seen: set[str]) -> None:
+        if (key := storable(article.key[:400])) in seen:
+            raise ValueError("it came up before")
+        seen.add(key)
+        sections = [] if article.draft else sections_of(article)
+        if not sections and not article.draft:
+            raise ValueError("it has no text")
+        if any(len(section.solution) > _LONGEST_SECTION for section in sections):
+            raise ValueError(f"one of its paragraphs is longer than {_LONGEST_SECTION:,} characters")
+        self._summary.drafts += article.draft
+        self._summary.articles += not article.draft
+        self._summary.without_url += not (article.url or article.draft)
+        before = self._known.get(key, {})
+        for section in sections:
+            self._keep(key, section, before.get(section.key))
+        self._retire(key, before.keys() - {section.key for section in sections})
+
+    def _keep(self, article: str, section: Section, before: tuple[str, str] | None) -> None:
+        digest = _digest(section.problem, section.solution, section.url)
+        solution_id = before[0] if before else self._written.get(digest)
+        if solution_id is None:
+            self._summary.added += 1
+        elif before and before[1] != digest:
+            self._summary.updated += 1
+        else:
+            self._summary.unchanged += 1
+        if self._summary.dry_run or (before and before[1] == digest):
+            return
+        if solution_id is None:
+            solution_id = self._editor.write(section.problem, section.solution, section.url, _ACTOR).id
+        elif before:
+            self._editor.edit(solution_id, _ACTOR, problem=section.problem, solution=section.solution, url=section.url)
+        place, state = (self._source, article, section.key), {"solution_id": solution_id, "digest": digest}
+        with self._db.write() as conn:
+            # A solution follows one section only, so that pruning its old source cannot retire it.
+            conn.execute(delete(article_sections).filter_by(solution_id=solution_id))
+            row = upsert(conn, article_sections).values(dict(zip(_PLACE, place, strict=True)) | state)
+            conn.execute(row.on_conflict_do_update(index_elements=_PLACE, set_=state))
+
+    def _retire(self, article: str, sections: Iterable[str]) -> None:
+        for section in sections:
+            place = dict(zip(_PLACE, (self._source, article, section), strict=True))
+            with self._db.read() as conn:
+                solution_id = conn.scalar(select(article_sections.c.solution_id).filter_by(**place))
+            self._summary.retired += solution_id is not None
+            if solution_id and not self._summary.dry_run:
+                self._editor.retire(solution_id, _ACTOR)
+                with self._db.write() as conn:
+                    conn.execute(delete(article_sections).filter_by(**place))
+
+
+def _digest(*parts: str | None) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]

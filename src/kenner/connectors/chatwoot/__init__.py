@@ -1,0 +1,1 @@
+"""Kenner as a Chatwoot agent bot."""

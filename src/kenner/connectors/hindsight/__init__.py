@@ -1,0 +1,1 @@
+"""The core of Hindsight's HTTP API, over named banks."""
