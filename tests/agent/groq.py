@@ -58,15 +58,15 @@ async def hangs(body):
 
 
 class Groq:
-    """Chat requests take `answers` in order. The curator's, which offer no tools, are turned away."""
+    """Requests that offer the tool `marker` take `answers` in order. Others, the curator's, are turned away."""
 
-    def __init__(self):
-        self.answers, self.requests = [], []
+    def __init__(self, marker="hand_over"):
+        self.answers, self.requests, self._marker = [], [], marker
         self.asgi = Starlette(routes=[Route("/openai/v1/chat/completions", self._complete, methods=["POST"])])
 
     async def _complete(self, request):
         body = await request.json()
-        if "hand_over" not in json.dumps(body.get("tools")):
+        if self._marker not in json.dumps(body.get("tools")):
             return await fails(400)(body)
         self.requests.append(body)
         if any("name" in message or "reasoning_content" in message for message in body["messages"]):

@@ -5,6 +5,7 @@ import typer
 from kenner.cli import backup, notes, serve, tickets
 from kenner.cli.chat import chat
 from kenner.cli.demo import demo
+from kenner.cli.doctor import doctor
 from kenner.cli.evaluate import evaluate
 from kenner.cli.invite import invite
 from kenner.cli.scrub import scrub
@@ -37,6 +38,7 @@ app.command()(scrub)
 app.add_typer(notes.commands, name="notes")
 app.command()(notes.mcp)
 app.command("eval")(evaluate)
+app.command()(doctor)
 app.command()(backup.backup)
 app.command()(backup.restore)
 app.command()(backup.reindex)

@@ -49,11 +49,11 @@ def explain(model: Model, error: BaseException) -> str:
     if isinstance(error, exceptions.ModelTimeoutError | TimeoutError):
         return f"{name} did not answer in time (KENNER_MODEL_TIMEOUT)."
     if isinstance(error, exceptions.ModelConnectionError):
-        return f"The server of {name} cannot be reached."
+        return f"The server of {name} cannot be reached. Check the network and KENNER_MODEL_BASE_URL."
     if not isinstance(error, exceptions.ModelHTTPError):
         return f"{name} gave no usable answer ({type(error).__name__})."
     meanings = {
-        401: "the API key was refused.",
+        401: "the API key was refused. Check the provider's variable, such as GROQ_API_KEY.",
         403: "the API key may not use this model.",
         404: "the provider has retired this model or never had it. Set KENNER_MODEL to one that it lists today.",
         429: "the provider's rate limit is reached.",

@@ -1,0 +1,122 @@
+"""Checks an install part by part, and says how to mend what is wrong."""
+
+import asyncio
+import os
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import partial
+from typing import TYPE_CHECKING
+
+from dotenv import dotenv_values
+
+from kenner.api.origins import parse_origins
+from kenner.app import Kenner
+from kenner.db.opening import open_database
+from kenner.encoders.local import open_encoders
+from kenner.encoders.store import fetch_all
+from kenner.errors import KennerError, Misconfigured, ModelFailed
+from kenner.memory.journal import backlog
+from kenner.services import Services
+from kenner.settings import Settings
+
+if TYPE_CHECKING:
+    from pydantic_ai.models import Model
+
+
+@dataclass(frozen=True)
+class Finding:
+    part: str
+    ok: bool
+    detail: str
+
+
+def examine(load: Callable[[], Kenner]) -> Iterator[Finding]:
+    try:
+        app = load()
+    except KennerError as error:
+        yield Finding("settings", False, str(error))
+        return
+    settings = app._settings
+    yield _finding("settings", partial(_settings, app))
+    yield (database := _finding("database", partial(_database, settings)))
+    yield _finding("encoders", partial(_encoders, settings))
+    if database.ok:
+        yield _finding("memory", partial(_memory, settings))
+    yield _finding("model", partial(_model, settings, app._model or settings.model, settings.model_base_url))
+    if name := settings.fallback_model:
+        yield _finding("fallback model", partial(_model, settings, name, settings.fallback_model_base_url))
+
+
+def _finding(part: str, check: Callable[[], str]) -> Finding:
+    try:
+        return Finding(part, True, check())
+    except KennerError as error:
+        return Finding(part, False, str(error))
+
+
+def _settings(app: Kenner) -> str:
+    known = [name.upper() for name in Settings.model_fields]
+    given = {name[7:].upper() for name in (*os.environ, *dotenv_values(".env")) if name.upper().startswith("KENNER_")}
+    # A host app may have variables of its own with this prefix, so only a near miss is a fault.
+    for name in sorted(given - set(known)):
+        if meant := get_close_matches(name, known, 1, cutoff=0.75):
+            raise Misconfigured(f"KENNER_{name} is no setting. Did you mean KENNER_{meant[0]}?")
+    parse_origins(app._settings.allowed_origins)
+    return f"valid; tools: {', '.join(app._tools) or 'none'}"
+
+
+def _database(settings: Settings) -> str:
+    with closing(open_database(settings)) as db, db.write():
+        return "PostgreSQL, writable" if settings.database_url else f"SQLite in {settings.data_dir.resolve()}, writable"
+
+
+def _encoders(settings: Settings) -> str:
+    fetch_all(settings.models_dir)
+    encoders = open_encoders(settings.models_dir, settings.threads, settings.embedder)
+    encoders.embed(["Hello"], "both")
+    encoders.rerank("Hello", ["Hello"])
+    encoders.tag([["Hello"]])
+    return f"all run, from {settings.models_dir}"
+
+
+def _memory(settings: Settings) -> str:
+    """Puts every part together, which is where the embedder and the settings for mail and connectors are checked."""
+    without_model = settings.model_copy(update={"model": None})
+    with closing(Services(without_model)) as services, services.db.read() as conn:
+        left = backlog(conn)
+    if left.failed:
+        raise KennerError(f"{left.failed} observations could not be learned, and are tried again. The log says where.")
+    return f"{left.waiting} observations wait for the curator"
+
+
+def _model(settings: Settings, model: "str | Model | None", base_url: str | None) -> str:
+    if model is None:
+        return "none is set, so built-in mode answers. KENNER_MODEL sets one"
+    return asyncio.run(_call_a_tool(model, base_url, settings))
+
+
+async def _call_a_tool(named: "str | Model", base_url: str | None, settings: Settings) -> str:
+    from pydantic_ai import AgentRunError, ModelRequest, ModelSettings, ToolDefinition
+    from pydantic_ai.direct import model_request
+    from pydantic_ai.models import ModelRequestParameters
+
+    from kenner.llm.providers import build_model, explain
+
+    model = build_model(named, base_url) if isinstance(named, str) else named
+    schema = {"type": "object", "properties": {"order_id": {"type": "string"}}, "required": ["order_id"]}
+    tool = ToolDefinition(name="track_order", description="Find out where an order is.", parameters_json_schema=schema)
+    try:
+        response = await model_request(
+            model,
+            [ModelRequest.user_text_prompt("Use the tool to find out where order A17 is.")],
+            model_settings=ModelSettings(timeout=settings.model_timeout, max_tokens=settings.max_output_tokens),
+            model_request_parameters=ModelRequestParameters(function_tools=[tool]),
+            instrument=False,
+        )
+    except AgentRunError as error:
+        raise ModelFailed(explain(model, error)) from None
+    if not any(call.tool_name == tool.name for call in response.tool_calls):
+        raise ModelFailed(f"{model.model_name} answered, but called no tool. Choose a model that supports tool calls.")
+    return f"{model.model_name} called a tool"
