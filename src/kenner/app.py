@@ -19,6 +19,7 @@ from kenner.agent.tools.functions import function_tool
 from kenner.agent.tools.tool import Tool
 from kenner.api.application import build_api
 from kenner.auth import Tokens
+from kenner.connectors.chatwoot import bot as chatwoot
 from kenner.errors import InvalidInput, Misconfigured, describe
 from kenner.services import Services
 from kenner.settings import load_settings
@@ -139,6 +140,7 @@ class Kenner:
         with self._lock:
             if self._running is None:
                 services = Services(self._settings, self.name, self._tools, self._model)
+                services.chores.extend(chatwoot.chores(services))
                 services.start()
                 self._running = services
             return self._running

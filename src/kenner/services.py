@@ -74,7 +74,9 @@ class Services:
         self.export = Export(
             self.db, {"memory": self.memories.export, "solutions": self.library.export, "agent": self.agent.export}
         )
-        self._runner = ThreadRunner(self.curator, self._chores())
+        self.chores = self._chores()
+        """Connectors add theirs before `start`."""
+        self._runner = ThreadRunner(self.curator, self.chores)
 
     def start(self) -> None:
         self.memory.on_record = self._runner.wake

@@ -10,7 +10,7 @@ from kenner.agent.replies import ChatRequest, Reply
 from kenner.agent.retries import Attempt
 from kenner.agent.turn import Turn
 from kenner.db.walls import confine
-from kenner.desk import customers, tickets
+from kenner.desk import customers, linking, tickets
 from kenner.desk.conversations import Conversations
 from kenner.desk.customers import Customer
 from kenner.desk.tickets import Message, Ticket
@@ -68,7 +68,7 @@ class Intake:
         return customer
 
     def _customer(self, conn: Connection, user: User) -> Customer:
-        customer = customers.ensure(conn, self._memory, user.id, name=user.name, email=user.email, company=user.company)
+        customer = linking.signed_in(conn, self._memory, user)
         confine(conn, customer.id)
         return customer
 

@@ -8,6 +8,7 @@ from fastapi import Depends, Path, Query, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from kenner.db.paging import Paging
+from kenner.desk import linking
 from kenner.errors import NotAllowed, NotAuthenticated
 from kenner.services import Services
 from kenner.user import Role, User
@@ -27,8 +28,12 @@ async def _caller(services: Wired, bearer: Annotated[HTTPAuthorizationCredential
     if bearer is None:
         raise NotAuthenticated("Send a token as `Authorization: Bearer …`.")
     if services.tokens.may_block:
-        return await to_thread.run_sync(services.tokens.verify, bearer.credentials)
-    return services.tokens.verify(bearer.credentials)
+        user = await to_thread.run_sync(services.tokens.verify, bearer.credentials)
+    else:
+        user = services.tokens.verify(bearer.credentials)
+    if user.role == "customer" and user.email_verified:
+        await to_thread.run_sync(linking.recognise, services.memory, user)
+    return user
 
 
 def _as(*roles: Role) -> Callable[[User], Awaitable[User]]:

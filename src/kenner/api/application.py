@@ -11,6 +11,8 @@ from kenner.api.guard import Guard
 from kenner.api.origins import Origins, parse_origins
 from kenner.api.problems import Problem, handle_errors
 from kenner.connectors import mcp_http
+from kenner.connectors.chatwoot import routes as chatwoot
+from kenner.connectors.hindsight import routes as hindsight
 from kenner.services import Services
 from kenner.web.console import routes as console
 from kenner.web.widget import script as widget
@@ -23,6 +25,8 @@ _ROUTERS = (
     memories.router,
     solutions.router,
     banks.router,
+    hindsight.router,
+    chatwoot.router,
     notes.router,
     mcp_http.router,
     operations.router,

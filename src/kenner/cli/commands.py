@@ -2,7 +2,7 @@
 
 import typer
 
-from kenner.cli import backup, notes, serve, tickets
+from kenner.cli import backup, notes, serve, solutions, tickets
 from kenner.cli.chat import chat
 from kenner.cli.demo import demo
 from kenner.cli.doctor import doctor
@@ -34,6 +34,7 @@ app.command()(serve.token)
 app.command()(invite)
 app.command()(serve.models)
 app.add_typer(tickets.commands, name="tickets")
+app.add_typer(solutions.commands, name="solutions")
 app.command()(scrub)
 app.add_typer(notes.commands, name="notes")
 app.command()(notes.mcp)
