@@ -88,7 +88,7 @@ export class Session {
       }
       await pause(Math.min(250 * 2 ** failures, 30_000) * (1 + Math.random()), signal);
       // Nothing can arrive for a customer whose conversations have all ended, so they hold no connection.
-      if (!failures && !this.state.id && this.#list.conversations.every(hasEnded)) {
+      if (!signal.aborted && !failures && !this.state.id && this.#list.conversations.every(hasEnded)) {
         await new Promise((resolve) => {
           this.#rouse = () => resolve(null);
         });
