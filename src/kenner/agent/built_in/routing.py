@@ -29,7 +29,8 @@ _FRAME = re.compile(
 _OWN_VOICE = {"they": "I", "their": "my", "your": "my", "them": "me", "you": "I"}
 _REFUSAL = re.compile(
     r"(?:^|(?<=[,.;!]))\s?(?:please |but )?(?:do not|don['’]?t|no need to|(?:i|we) (?:do not|don['’]?t) (?:want|need)"
-    r"|bitte (?:nichts?|keine?n?)|(?:ich will|ich möchte|wir wollen|wir möchten) (?:nichts?|keine?n?))\b[^,.;!]*[,.;!]?",
+    r"|bitte (?:nichts?|keine?n?)|(?:ich will|ich möchte|wir wollen|wir möchten) (?:nichts?|keine?n?))\b"
+    r"[^,.;!]*[,.;!]?",
     re.IGNORECASE,
 )
 
