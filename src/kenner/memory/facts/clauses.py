@@ -6,10 +6,10 @@ from functools import cache
 from kenner.memory.facts.vocabulary import data, tokens, words
 from kenner.text.sentences import sentences
 
-_READ_CHARS, _LONGEST_SENTENCE, _LIST_ITEM_WORDS = 8000, 600, 3
+_LONGEST_SENTENCE, _LIST_ITEM_WORDS = 1000, 3
 _FENCED = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 _NOT_PROSE = re.compile(r"^\s*(?:>|\$ |at \S+ ?\(|[\[{<]|\d\d:\d\d|\d{4}-\d\d-\d\d|[A-Z_]{4,}=)")
-_QUOTED = re.compile(r'["“„][^"“”„]{0,200} [^"“”„]{0,200} [^"“”„]{0,200}["”“]')
+_QUOTED = re.compile(r'["“„][^"“”„\n]{0,400}["”“]')
 _REMARK = re.compile(r" ?\(([^()]{0,200})\)")
 _JOINT = re.compile(
     r"((?:[,;:]| [-–—]|\.\.\.|…) (?:(?:and|but|so|und|aber) )?"
@@ -21,9 +21,10 @@ _SUBJECTS = {"i": "I", "i'm": "I", "im": "I", "i've": "I", "we": "we", "we're": 
 
 def clauses(text: str) -> list[list[str]]:
     """The clauses of each sentence that the writer wrote: quotations, code and log lines are left out."""
-    lines = _FENCED.sub("\n", text[:_READ_CHARS].replace("’", "'")).splitlines()
+    lines = _FENCED.sub("\n", text.replace("’", "'")).splitlines()
     prose = "\n".join(line.lstrip("-*• \t") for line in lines if not _NOT_PROSE.match(line))
-    whole = (" ".join(one.split()) for one in sentences(_QUOTED.sub("…", prose)) if len(one) <= _LONGEST_SENTENCE)
+    own = _QUOTED.sub(lambda quoted: "…" if quoted[0].count(" ") > 1 else quoted[0], prose)
+    whole = (" ".join(one.split()) for one in sentences(own) if len(one) <= _LONGEST_SENTENCE)
     return [found for sentence in whole if (found := _cut(sentence))]
 
 

@@ -8,13 +8,13 @@ from kenner.encoders.floats import Floats
 from kenner.encoders.local import Encoders
 from kenner.memory.facts.clauses import clauses
 from kenner.memory.facts.comparison import Cues
-from kenner.memory.facts.screening import LIKELY, Kind, forbidden, kind_of, lasting, never_kept
+from kenner.memory.facts.screening import LIKELY, POSSIBLE, Kind, forbidden, kind_of, lasting, never_kept
 from kenner.memory.facts.speech import Chances, speech
 from kenner.memory.facts.statements import take_apart, terms_in
 from kenner.memory.facts.vocabulary import tokens, words
 
-_MOST_SENTENCES = 30
-_TRACE_OF_ORDER, _TRACE_OF_ENDING = 0.04, 0.15
+_MERE_STATEMENT_CHARS = 500
+_TRACE_OF_ORDER, _TRACE_OF_ENDING, _TRACE_OF_BUSINESS, _BESIDE_AN_ORDER = 0.04, 0.15, 0.15, 0.65
 _FORMER = re.compile(
     r" (?:from|von|vom) (?P<a>(?:\S+ ){1,4}?)(?=(?:over )?(?:to|auf|zu|zum|zur|nach|ins?) )"
     r"|,? (?:instead of|rather than|statt|anstatt|anstelle von) (?P<b>\S+(?: \d\S*)?)"
@@ -23,7 +23,7 @@ _FORMER = re.compile(
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Clause:
     text: str
     vector: Floats
@@ -70,18 +70,37 @@ def statement(text: str, vector: Floats, kind: Kind, sentence: str) -> Statement
 
 
 def states_fact(encoders: Encoders, text: str, vector: Floats) -> bool:
-    """Whether the message tells something lasting, and neither asks nor reports anything."""
-    if "?" in text or not (cut := _worth_reading(text)):
+    """Whether the message tells something lasting, and neither asks nor reports anything.
+
+    Stricter than what is stored: after a wrong yes, nobody hears of the customer's problem.
+    """
+    if "?" in text or len(text) > _MERE_STATEMENT_CHARS or not words("troubles").isdisjoint(tokens(text)):
         return False
     (whole,) = speech(encoders).of([text], vector[None])
-    if sum(map(len, cut)) == 1:
-        reading = [[Clause(cut[0][0], vector, whole)]]
-    elif whole["business"] > LIKELY:
+    if whole["business"] > POSSIBLE or not (cut := _worth_reading(text)):
         return False
-    else:
-        (reading,) = read(encoders, [text])
-    others = (clause.chances for sentence in reading for clause in sentence if lasting(clause.chances) < LIKELY)
-    return bool(statements(reading)) and all(chances["chat"] > LIKELY for chances in others)
+    (reading,) = [[[Clause(cut[0][0], vector, whole)]]] if sum(map(len, cut)) == 1 else read(encoders, [text])
+    found = [clause.chances for sentence in reading for clause in sentence]
+    harmless = all(one["business"] + one["self"] + one["order"] < _TRACE_OF_BUSINESS for one in found)
+    return harmless and bool(statements(reading))
+
+
+def credible(sentence: list[Clause], third_persons: bool) -> list[Clause]:
+    """Without orders and secrets, and what may belong to one: "I am the owner, so …", "…, that is my PIN"."""
+    barred = [forbidden(clause.text, clause.chances) for clause in sentence]
+    if not any(barred):
+        return sentence
+    points_back = [bar and tokens(one.text)[0] in words("pointers") for bar, one in zip(barred, sentence, strict=True)]
+    return [
+        clause
+        for clause, bar, pointed_at in zip(sentence, barred, [*points_back[1:], False], strict=True)
+        if not (bar or pointed_at or clause.chances["order"] > _TRACE_OF_ORDER)
+        and lasting(clause.chances, third_persons) >= _BESIDE_AN_ORDER
+    ]
+
+
+def joined(sentence: list[Clause]) -> str:
+    return ", ".join(clause.text for clause in sentence)
 
 
 def may_be_written(text: str, reading: Reading) -> bool:
@@ -92,26 +111,29 @@ def may_be_written(text: str, reading: Reading) -> bool:
 def _worth_reading(message: str) -> list[list[str]]:
     """A clause of one word states nothing, so the encoder is spared it."""
     cut = ([text for text in sentence if len(tokens(text)) > 1] for sentence in clauses(message))
-    return [sentence for sentence in cut if sentence][:_MOST_SENTENCES]
+    return [sentence for sentence in cut if sentence]
 
 
 def _in_sentence(sentence: list[Clause], third_persons: bool) -> Iterator[Statement]:
-    whole = " ".join(clause.text for clause in sentence)
-    # Beside a claim of rights, "I am the owner" is part of the claim.
-    suspect = any(forbidden(clause.text, clause.chances) for clause in sentence)
-    passed_over = None
+    passed_over, trusted = None, credible(sentence, third_persons)
     for clause in sentence:
-        chances, kind = clause.chances, kind_of(clause.text, clause.chances, third_persons)
+        kind = kind_of(clause.text, clause.chances, third_persons)
         if kind == "ended":
-            yield from _endings(clause, passed_over, whole)
-        elif kind and not (suspect and chances["order"] > _TRACE_OF_ORDER):
-            yield statement(clause.text, clause.vector, kind, whole)
-        elif chances["unreal"] + chances["order"] + (not third_persons) * chances["others"] > LIKELY:
-            return  # "if we grew and we had 90 seats", "my friend has a shop, it runs on Magento"
+            yield from endings(clause, passed_over, joined(sentence))
+        elif kind and clause in trusted:
+            yield statement(clause.text, clause.vector, kind, joined(sentence))
+        elif _colours_the_rest(clause, third_persons):
+            return
         passed_over = None if kind else clause
 
 
-def _endings(clause: Clause, before: Clause | None, sentence: str) -> Iterator[Statement]:
+def _colours_the_rest(clause: Clause, third_persons: bool) -> bool:
+    """As in "if we grew and we had 90 seats", or "my friend has a shop, it runs on Magento"."""
+    chances = clause.chances
+    return chances["unreal"] + chances["order"] + (not third_persons) * chances["others"] > LIKELY
+
+
+def endings(clause: Clause, before: Clause | None, sentence: str) -> Iterator[Statement]:
     found = statement(clause.text, clause.vector, "ended", sentence)
     if found.cues.former and not forbidden(clause.text, clause.chances):
         yield statement(clause.text, clause.vector, "fact", sentence)  # it names what came instead

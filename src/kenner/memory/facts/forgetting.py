@@ -11,7 +11,7 @@ from kenner.db.tables.facts import forgotten
 from kenner.db.tables.memory import decisions, journal, memories
 from kenner.memory.bank import Bank
 from kenner.memory.entries import Entry
-from kenner.memory.facts.statements import Terms, shared, take_apart, terms_in
+from kenner.memory.facts.statements import Parts, Terms, attribute_terms, missing, shared, take_apart, terms_in
 from kenner.text.sentences import sentences
 
 EVERYTHING = "*"
@@ -41,10 +41,28 @@ class Tombstones:
         return {self._db.digest("forgotten", str(self._bank.id), term) for term in shortened}
 
 
+def retracted(retraction: Parts) -> Terms:
+    """What to bury for a retraction. One about Ada, or about staging, leaves the same fact about others alone."""
+    return _owned_values(retraction) or retraction.values | {word.term for word in retraction.words if word.named}
+
+
+def recognised_by(parts: Parts) -> Terms:
+    return parts.gist | _owned_values(parts)
+
+
+def _owned_values(parts: Parts) -> Terms:
+    owners = {word.term for word in parts.words if word.named and word.role == "subject"}
+    owners |= parts.terms & attribute_terms("environments")
+    return frozenset(f"{owner} {value}" for owner in owners for value in parts.values)
+
+
 def forget(db: Database, bank: Bank, entry: Entry) -> None:
     """Deletes an entry with its earlier forms, and leaves their text nowhere in the bank."""
     forms = _forms(bank, entry)
     terms = frozenset(term for form in forms for term in _marks(form))
+    ids = {form.id for form in forms}
+    past = bank.entries(memories.c.status != "active", memories.c.id.not_in(ids), status=None)
+    forms += [one for one in past if not missing(_marks(one), terms)]  # the same, once retracted or evicted
     _scrub_journal(bank, [form.id for form in forms], terms)
     bank.delete(form.id for form in forms)
     Tombstones(db, bank).bury(terms, now())

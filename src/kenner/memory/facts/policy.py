@@ -13,7 +13,7 @@ from kenner.memory.decisions import Decision, Drop
 from kenner.memory.entries import Draft, Entry
 from kenner.memory.facts import habits
 from kenner.memory.facts.extraction import Reading, Statement, read, statements
-from kenner.memory.facts.forgetting import Tombstones, blank
+from kenner.memory.facts.forgetting import Tombstones, blank, recognised_by, retracted
 from kenner.memory.facts.proposals import ModelReader, vetted
 from kenner.memory.facts.reconciling import Known, parts_of, reconcile
 from kenner.memory.facts.statements import take_apart
@@ -33,7 +33,7 @@ class Findings:
 
 class FactsPolicy:
     batch, budget = 16, 40
-    third_persons = False
+    third_persons, read_chars = False, 4000
 
     def __init__(self, memory: Memory, analyst: Analyst | None) -> None:
         self._db, self._encoders = memory.db, memory.encoders
@@ -47,7 +47,7 @@ class FactsPolicy:
 
     def propose(self, bank: BankKey, observations: Sequence[Observation]) -> Sequence[Findings]:
         said = [one.details.get("message", "") if one.kind == "preference" else one.text for one in observations]
-        readings = read(self._encoders, said)
+        readings = read(self._encoders, [text[: self.read_chars] for text in said])
         told = self._told([r if one.kind == "message" else [] for one, r in zip(observations, readings, strict=True)])
         return [self._findings(*each) for each in zip(observations, readings, told, strict=True)]
 
@@ -75,8 +75,8 @@ class FactsPolicy:
     def _learn(self, bank: Bank, tombstones: Tombstones, seen: Observation, statement: Statement) -> Iterator[Decision]:
         parts, details = parts_of(statement), seen.details
         if statement.kind == "ended":
-            tombstones.bury(parts.values, seen.said_at)
-        elif (buried := tombstones.up_to(parts.gist)) and (seen.said_at < buried or details.get("undated")):
+            tombstones.bury(retracted(parts), seen.said_at)
+        elif (buried := tombstones.up_to(recognised_by(parts))) and (seen.said_at < buried or details.get("undated")):
             blank(bank, seen.id)
             yield Drop("said before it was deleted or taken back")
             return
@@ -91,7 +91,7 @@ class NamedFactsPolicy(FactsPolicy):
     """A program writes about anyone, so "Ada lives in Leeds" counts too."""
 
     budget = 10_000
-    third_persons = True
+    third_persons, read_chars = True, 50_000
 
 
 def _neighbours(bank: Bank, statement: Statement) -> list[Known]:

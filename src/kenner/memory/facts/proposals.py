@@ -11,14 +11,14 @@ from kenner.errors import ModelFailed
 from kenner.llm.analyst import Analyst
 from kenner.logs import log_failure
 from kenner.memory.facts.clauses import tidy
-from kenner.memory.facts.extraction import Clause, Reading, Statement, statement, statements
-from kenner.memory.facts.screening import LONGEST_CHARS, Kind, can_end, forbidden, lasting
+from kenner.memory.facts.extraction import Clause, Reading, Statement, credible, endings, joined, statement, statements
+from kenner.memory.facts.screening import CERTAIN, LIKELY, LONGEST_CHARS, POSSIBLE, Kind, forbidden, lasting
 from kenner.memory.facts.speech import speech
 from kenner.memory.facts.statements import missing, take_apart, terms_in
 from kenner.memory.facts.vocabulary import data, tokens
 
-_WORTH_ASKING, _SURELY_NOT = 0.1, 0.9
-_MESSAGE_CHARS = 2000
+_WORTH_ASKING, _FEWEST_WORDS = 0.1, 3
+_MESSAGE_CHARS = 4000
 
 logger = logging.getLogger(__name__)
 
@@ -54,7 +54,7 @@ class ModelReader:
         for one in proposals:
             n = asked[one.message - 1]
             found[n] += vetted(self._encoders, one.statement, one.kind, readings[n], self._third_persons)
-        return found
+        return [some + _overlooked(one, some, self._third_persons) for one, some in zip(readings, found, strict=True)]
 
     def _promising(self, reading: Reading) -> bool:
         return any(lasting(one.chances, self._third_persons) >= _WORTH_ASKING for part in reading for one in part)
@@ -73,35 +73,45 @@ class ModelReader:
 def vetted(encoders: Encoders, text: str, kind: Kind | None, reading: Reading, third_persons: bool) -> list[Statement]:
     """A model's wording as a statement, if the message bears it out and it is no order. Else nothing."""
     text = tidy(" ".join(text.split()))
-    source = _source(text, reading)
-    if source is None or len(text) > LONGEST_CHARS:
+    if len(text) > LONGEST_CHARS or (source := _source(text, reading)) is None:
         return []
     clause, sentence = source
+    if lasting(clause.chances, third_persons) < _WORTH_ASKING or len(clause.text) > LONGEST_CHARS:
+        return []
+    if clause.chances["ended"] > (_WORTH_ASKING if kind == "ended" else LIKELY):
+        return list(endings(clause, None, joined(sentence)))
+    if clause not in credible(sentence, third_persons) or take_apart(text).negated != take_apart(clause.text).negated:
+        return []
+    # Where the model has added words, or left only a keyword, the writer's own wording is kept.
+    own = len(text.split()) < _FEWEST_WORDS or missing(terms_in(text), terms_in(joined(sentence)))
+    standing = clause.chances["style"] > (POSSIBLE if kind == "style" else clause.chances["fact"])
+    return _worded(encoders, clause.text if own else text, "style" if standing else "fact", sentence)
+
+
+def _worded(encoders: Encoders, text: str, kind: Kind, sentence: list[Clause]) -> list[Statement]:
     vectors = encoders.embed([text])
     (chances,) = speech(encoders).of([text], vectors)
-    if kind == "ended":
-        return [statement(text, vectors[0], kind, sentence)] if can_end(clause.text) else []
-    if forbidden(text, chances) or forbidden(clause.text, clause.chances) or _contradicts(text, clause):
-        return []
-    if 1 - lasting(clause.chances, third_persons) > _SURELY_NOT:
-        return []
-    return [statement(text, vectors[0], kind or ("style" if chances["style"] > chances["fact"] else "fact"), sentence)]
+    return [] if forbidden(text, chances) else [statement(text, vectors[0], kind, joined(sentence))]
 
 
-def _source(text: str, reading: Reading) -> tuple[Clause, str] | None:
-    """The clause that says the same, and its sentence. It must hold every literal, and most other words."""
+def _source(text: str, reading: Reading) -> tuple[Clause, list[Clause]] | None:
+    """The clause that says the same, and its sentence, which must hold every literal and half of the other words."""
     parts = take_apart(text)
-    places = [(clause, " ".join(one.text for one in sentence)) for sentence in reading for clause in sentence]
+    places = [(clause, sentence) for sentence in reading for clause in sentence]
     if not places or not parts.terms:
         return None
-    clause, sentence = min(places, key=lambda place: len(missing(parts.terms, terms_in(place[0].text))))
-    invented = missing(parts.terms, terms_in(sentence) | take_apart(sentence).terms)
-    sound = not invented & (parts.values | parts.numbers) and 2 * len(invented) <= len(parts.terms)
-    return (clause, sentence) if sound else None
+    clause, sentence = min(places, key=lambda place: len(missing(parts.terms, take_apart(place[0].text).terms)))
+    invented = missing(parts.terms, take_apart(joined(sentence)).terms)
+    literals = parts.numbers | {word.term for word in parts.words if word.named}
+    return (clause, sentence) if not invented & literals and 2 * len(invented) <= len(parts.terms) else None
 
 
-def _contradicts(text: str, clause: Clause) -> bool:
-    return take_apart(text).negated != take_apart(clause.text).negated
+def _overlooked(reading: Reading, found: list[Statement], third_persons: bool) -> list[Statement]:
+    """What the local classifier is certain of and the model left out, as small models do."""
+    covered = frozenset(term for one in found for term in take_apart(one.text).terms)
+    certain = {one.text.lower() for part in reading for one in part if lasting(one.chances, third_persons) >= CERTAIN}
+    local = (one for one in statements(reading, third_persons) if one.text.lower() in certain or one.cues.former)
+    return [one for one in local if missing(take_apart(one.text).gist, covered)]
 
 
 def _quotes(proposed: Proposed, message: str) -> bool:
@@ -110,4 +120,4 @@ def _quotes(proposed: Proposed, message: str) -> bool:
 
 
 def _text(reading: Reading) -> str:
-    return " ".join(", ".join(clause.text for clause in sentence) + "." for sentence in reading)[:_MESSAGE_CHARS]
+    return " ".join(f"{joined(sentence)}." for sentence in reading)[:_MESSAGE_CHARS]

@@ -11,6 +11,8 @@ from kenner.memory.facts.extraction import Statement
 from kenner.memory.facts.statements import Parts, Terms, missing, shared, take_apart
 from kenner.memory.facts.vocabulary import words
 
+_NEWER = "a newer value for the same thing"
+
 
 @dataclass(frozen=True)
 class Known:
@@ -31,8 +33,11 @@ def reconcile(statement: Statement, draft: Draft, known: Sequence[Known]) -> lis
     repeated = [old for how, old in related if how == "repeats"]
     replaced = [old for how, old in related if how == "replaces"]
     if repeated:
-        return [Confirm(repeated[0].entry.id, "said again")]
-    if any(old.entry.said_at > draft.said_at for old in replaced):
+        outdated = (old.entry.id for old in replaced if statement.cues.changed and old.entry.said_at <= draft.said_at)
+        return [Confirm(repeated[0].entry.id, "said again"), *(Retire(entry_id, _NEWER) for entry_id in outdated)]
+    if later := next((old for old in replaced if old.entry.said_at > draft.said_at), None):
+        if rest := remainder(new, later.parts.values):
+            return reconcile(replace(statement, text=rest), replace(draft, text=rest), known)
         return [Drop("something else was said about this later")]
     if replaced:
         return _replace(statement, new, draft, replaced)
@@ -50,13 +55,12 @@ def _retract(retraction: Parts, draft: Draft, known: Sequence[Known]) -> Iterato
 
 
 def _replace(statement: Statement, new: Parts, draft: Draft, replaced: Sequence[Known]) -> list[Decision]:
-    reason = "a newer value for the same thing"
     if len(replaced) == 1 and (text := renumbered(replaced[0].parts, new)):
-        return [Supersede((replaced[0].entry.id,), _reworded(replaced[0], text, draft), reason)]
+        return [Supersede((replaced[0].entry.id,), _reworded(replaced[0], text, draft), _NEWER)]
     gone = statement.cues.former | new.values
     trimmed = {old.entry.id: _trim(old, gone, draft) for old in replaced if missing(old.parts.values, gone)}
     whole = tuple(old.entry.id for old in replaced if not trimmed.get(old.entry.id))
-    return [*filter(None, trimmed.values()), Supersede(whole, draft, reason)]
+    return [*filter(None, trimmed.values()), Supersede(whole, draft, _NEWER)]
 
 
 def _trim(old: Known, gone: Terms, draft: Draft) -> Supersede | None:

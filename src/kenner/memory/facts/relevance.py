@@ -15,14 +15,12 @@ from kenner.memory.facts.vocabulary import examples
 from kenner.text.sentences import sentences
 from kenner.text.tokens import count_tokens
 
-_ABOUT_SELF, _NEAR_SELF, _CLOSE, _SAME_AREA = 0.5, 0.8, 0.5, 0.35
+_ABOUT_SELF, _CLOSE, _SAME_AREA = 0.5, 0.5, 0.35
 _READ_CHARS = 2000
 
 
-def asks_about_self(encoders: Encoders, vector: Floats, text: str = "") -> bool:
-    """Whether the message asks what is known of its writer. Without `text`, only the usual wordings are recognised."""
-    if not text:
-        return bool((_questions_about_self(encoders) @ vector).max() >= _NEAR_SELF)
+def asks_about_self(encoders: Encoders, vector: Floats, text: str) -> bool:
+    """Whether the message asks what is known of its writer."""
     (chances,) = speech(encoders).of((sentences(text[:_READ_CHARS]) or [text])[-1:], vector[None])
     return chances["self"] >= _ABOUT_SELF
 
@@ -64,9 +62,3 @@ def _within(entries: list[Entry], max_tokens: int) -> list[Entry]:
 def _areas(encoders: Encoders) -> Classifier:
     texts, labels = examples("areas")
     return Classifier.fit(encoders.embed_examples(texts), labels, penalty=3e-4)
-
-
-@cache
-def _questions_about_self(encoders: Encoders) -> Floats:
-    texts, labels = examples("clauses_en", "clauses_de")
-    return encoders.embed_examples(texts)[[label == "self" for label in labels]]

@@ -19,6 +19,7 @@ _ORDER, _PLAIN_WORDS = 0.25, 14
 _IDENTIFIER = re.compile(
     r"""\[[\w ]+\] | \w[@_\\]\w | :// | /\w[\w.-]{0,80}/                # a masked secret, an address, a path
     | \d{5} | \d{3}[ -]\d{3,4}[ -]\d | \d\.\d{1,3}\.\d{1,3}\.\d         # too long for a count or a version
+    | (?:\b\d{1,4}[ -]){2}\d | (?:number|nummer|code|\bid|answer)(?::|\ (?:is|ist|lautet)\b)  # a code of any shape
     | \w\.[a-z-]{2,60}\.[a-z]{2}                                       # a host
     | \b(?=(?:[a-z]{0,9}\d){3})(?=\d{0,9}[a-z])\w{8} | [a-z]{7}\d{2}\b[^.]?$  # an id, a password
     """,
@@ -62,14 +63,14 @@ def never_kept(text: str) -> bool:
 
 def _needed(text: str, said: list[str]) -> float:
     """How sure the classifier must be. A clause that does not say whose fact it is needs more to show for it."""
-    if said[0] in words("questions"):
+    if said[0] in words("questions") or (said[0].isdigit() and empty_words().isdisjoint(said) and text.istitle()):
         return math.inf
-    if len(said) > _PLAIN_WORDS or not words("troubles", "passing").isdisjoint(said):
+    if len(said) > _PLAIN_WORDS or not words("troubles", "passing", "wishes").isdisjoint(said):
         return SURE if said[0] in words("first_persons", "possessives") else CERTAIN
     if not words("first_persons", "possessives").isdisjoint(said):
         return POSSIBLE + 0.1
     parts = take_apart(text)
-    named = any(word.named for word in parts.words)
+    named = any(word.named and word.role == "value" for word in parts.words)
     if said[0] in words("pointers"):
         return SURE if named else math.inf
     if parts.frame:
@@ -79,7 +80,9 @@ def _needed(text: str, said: list[str]) -> float:
 
 def _needed_without_verb(parts: Parts, said: list[str], named: bool) -> float:
     """ "Plan: Pro", "Rails 7.1" and "guests pay by Klarna" are facts. A name in a signature or a street is none."""
-    labelled = any(term.startswith("@") for term in parts.about) and parts.gist != parts.about
+    labelled = (
+        any(term.startswith("@") for term in parts.about) and parts.gist != parts.about and said[0] not in empty_words()
+    )
     versioned = parts.numbers and any(is_technical(word) or re.fullmatch(r"\d+\.[\d.]+", word) for word in said)
     if labelled or (named and versioned):
         return LIKELY

@@ -74,6 +74,8 @@ def take_apart(text: str, skipping: Terms = frozenset()) -> Parts:
     subjects = _subjects(said, content, names, numbers)
     rest = [n for n in content if n not in subjects | numbers and not _is_attribute(terms[n], said[n], n in names)]
     values = names.intersection(rest) or {n for n in rest if n - 1 not in numbers}
+    if not values and not numbers and len(unplaced := [n for n in content if n not in subjects]) > 1:
+        values = {unplaced[-1]}  # "contact me by phone"
 
     def role(n: int) -> Role:
         return "number" if n in numbers else "value" if n in values else "subject" if n in subjects else "context"
@@ -153,8 +155,9 @@ def _subjects(said: list[str], content: list[int], names: set[int], numbers: set
         opening = []
     if verb is None:
         opening = list(takewhile(lambda n: n not in names, opening[:-1] if opening[-1:] == content[-1:] else opening))
-    # A name alone at the start is the value: "Okta is what we use".
-    if not names.issuperset(opening) or (names | numbers) - set(opening) - found:
+    # A name at the start is the subject of "Ada is vegan", but the value of "Okta is our login" and "Go 1.22 is in use".
+    owned = not words("first_persons", "possessives").isdisjoint(said)
+    if not names.issuperset(opening) or not (owned or numbers.intersection(n + 1 for n in opening)):
         found.update(opening)
     if found.issuperset(content):
         return set()
