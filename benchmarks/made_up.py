@@ -1,7 +1,7 @@
 """Made-up solutions, any number of them, the same on every run, loaded past the encoders and the curator."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +15,7 @@ from kenner.encoders.floats import Floats, unit
 from kenner.memory.store import Memory
 
 CHUNK = 5000
+PARTS = ("problem", "whole", "fix")
 _WIDTH, _MEANINGS, _TOPICS = 768, 96, 500
 _VOCABULARY, _WORDS = 50_000, 10
 
@@ -29,38 +30,36 @@ _KEYS = [keywords.key_of(f"w{n}") for n in range(_VOCABULARY)]
 
 @dataclass(frozen=True)
 class Chunk:
-    """Solution `first + n` has its problem in row `2n` and its fix in row `2n + 1`."""
+    """Each solution from `first` on has one row for each of `parts`."""
 
     first: int
+    parts: Sequence[str]
     meanings: Floats
     vectors: Floats
     words: np.ndarray
 
     @property
     def ids(self) -> np.ndarray:
-        return 2 * self.first + 1 + np.arange(len(self.vectors))
+        return len(self.parts) * self.first + 1 + np.arange(len(self.vectors))
 
 
-def chunks(size: int) -> Iterator[Chunk]:
-    return (chunk(first) for first in range(0, size, CHUNK))
+def chunks(size: int, parts: Sequence[str] = PARTS) -> Iterator[Chunk]:
+    for first in range(0, size, CHUNK):
+        random = np.random.default_rng([1, first])
+        meanings = _near(random, _TOPIC_CENTRES[random.integers(_TOPICS, size=CHUNK)], 0.9)
+        vectors = _embedded(random, _near(random, np.repeat(meanings, len(parts), axis=0), 0.5))
+        yield Chunk(first, parts, meanings, vectors, _words(random, (len(vectors), _WORDS)))
 
 
-def chunk(first: int) -> Chunk:
-    random = np.random.default_rng([1, first])
-    meanings = _near(random, _TOPIC_CENTRES[random.integers(_TOPICS, size=CHUNK)], 0.9)
-    vectors = _embedded(random, _near(random, np.repeat(meanings, 2, axis=0), 0.5))
-    return Chunk(first, meanings, vectors, _words(random, (2 * CHUNK, _WORDS)))
-
-
-def questions(count: int) -> tuple[list[str], Floats]:
+def questions(count: int, parts: Sequence[str] = PARTS) -> tuple[list[str], Floats]:
     """Each asks again for one of the first solutions: near it in meaning, and with half of its problem's words."""
-    random, known = np.random.default_rng(2), chunk(0)
-    words = np.hstack([known.words[: 2 * count : 2, : _WORDS // 2], _words(random, (count, _WORDS // 2))])
+    random, known = np.random.default_rng(2), next(chunks(CHUNK, parts))
+    words = np.hstack([known.words[:: len(parts)][:count, : _WORDS // 2], _words(random, (count, _WORDS // 2))])
     return [_text(row) for row in words], _embedded(random, _near(random, known.meanings[:count], 0.7))
 
 
-def load(memory: Memory, size: int) -> None:
-    for one in chunks(size):
+def load(memory: Memory, size: int, parts: Sequence[str] = PARTS) -> None:
+    for one in chunks(size, parts):
         with memory.db.write() as conn:
             bank_id = memory.bank(conn, "solutions").id
             for table, rows in (
@@ -78,16 +77,19 @@ def _solutions(one: Chunk) -> list[dict]:
     same |= {"created_at": now(), "updated_at": now(), "wordings": [], "doubtful": []}
     return [
         same | {"id": f"sol_{one.first + n}", "problem": _text(problem), "solution": _text(fix)}
-        for n, (problem, fix) in enumerate(zip(one.words[::2], one.words[1::2], strict=True))
+        for n, (problem, fix) in enumerate(
+            zip(one.words[:: len(one.parts)], one.words[1 :: len(one.parts)], strict=True)
+        )
     ]
 
 
 def _entries(one: Chunk, bank_id: int) -> list[dict]:
     same = {"bank_id": bank_id, "status": "active", "evidence": 1, "revision": 1, "attrs": {"language": "en"}}
     same |= dict.fromkeys(("said_at", "created_at", "updated_at"), now())
+    each = len(one.parts)
     return [
         same
-        | {"id": memory_id, "ref": f"sol_{one.first + n // 2}", "source": ("problem", "fix")[n % 2]}
+        | {"id": memory_id, "ref": f"sol_{one.first + n // each}", "source": one.parts[n % each]}
         | {"text": _text(one.words[n]), "vector": one.vectors[n]}
         for n, memory_id in enumerate(one.ids.tolist())
     ]

@@ -8,7 +8,7 @@ import shutil
 import tempfile
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -30,22 +30,26 @@ def main() -> None:
     parser.add_argument("--server", help="a PostgreSQL address; SQLite without it")
     parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000], help="multiples of 5,000")
     parser.add_argument("--keep", action="store_true", help="keep the stores, so that the next run skips loading")
+    parser.add_argument("--vectors", type=int, choices=(2, 3), default=3, help="to a solution")
     options = parser.parse_args()
-    texts, vectors = made_up.questions(_QUESTIONS)
+    parts = made_up.PARTS[: options.vectors]
+    texts, vectors = made_up.questions(_QUESTIONS, parts)
     with ExitStack() as stack:
-        stores = {size: stack.enter_context(_store(options.server, size, options.keep)) for size in options.sizes}
+        stores = {
+            size: stack.enter_context(_store(options.server, size, parts, options.keep)) for size in options.sizes
+        }
         times = _times(stores, texts, vectors)
         print("| Solutions | Match p50 | Match p95 | Keywords p95 | Of the exact top 10 | Exact scan in NumPy |")
         print("|---|---|---|---|---|---|")
         for size, services in stores.items():
-            best, scan = _exact(size, vectors)
+            best, scan = _exact(made_up.chunks(size, parts), vectors)
             match, words = np.percentile(times[size, _match], [50, 95]), np.percentile(times[size, _keywords], 95)
             cells = [f"{ms:.1f} ms" for ms in (*match, words)]
             print(f"| {size:,} | {' | '.join(cells)} | {_recall(services, vectors, best):.3f} | {scan:.1f} ms |")
 
 
 @contextmanager
-def _store(server: str | None, size: int, keep: bool) -> Iterator[Services]:
+def _store(server: str | None, size: int, parts: Sequence[str], keep: bool) -> Iterator[Services]:
     name = f"kenner_scale_{size}"
     folder = Path(tempfile.gettempdir(), name)
     if server and not _run(server, f"SELECT FROM pg_database WHERE datname = '{name}'"):
@@ -53,19 +57,19 @@ def _store(server: str | None, size: int, keep: bool) -> Iterator[Services]:
     url = urlsplit(server)._replace(path=f"/{name}").geturl() if server else None
     try:
         with closing(Services(load_settings(data_dir=folder, database_url=url))) as services:
-            _fill(services, size, url)
+            _fill(services, size, parts, url)
             yield services
     finally:
         if not keep:
             _run(server, f"DROP DATABASE {name}") if server else shutil.rmtree(folder)
 
 
-def _fill(services: Services, size: int, url: str | None) -> None:
+def _fill(services: Services, size: int, parts: Sequence[str], url: str | None) -> None:
     with services.db.read() as conn:
         if services.memory.find(conn, "solutions"):
             return
     start = time.monotonic()
-    made_up.load(services.memory, size)
+    made_up.load(services.memory, size, parts)
     loaded = time.monotonic()
     services.db.vectors.tend(offline=True)
     if url:
@@ -101,10 +105,10 @@ def _times(stores: dict[int, Services], texts: list[str], vectors: Floats) -> di
     return times
 
 
-def _exact(size: int, vectors: Floats) -> tuple[np.ndarray, float]:
+def _exact(chunks: Iterator[made_up.Chunk], vectors: Floats) -> tuple[np.ndarray, float]:
     """Each question's ten nearest entries, and the milliseconds that scanning every vector takes for one."""
     ids, scores, scan = np.zeros((len(vectors), 0), dtype=int), np.zeros((len(vectors), 0)), 0.0
-    for chunk in made_up.chunks(size):
+    for chunk in chunks:
         start = time.perf_counter()
         chunk.vectors @ vectors[0]
         scan += 1000 * (time.perf_counter() - start)

@@ -34,6 +34,12 @@ def test_an_unusable_data_folder_is_named(tmp_path):
         open_database(load_settings(data_dir=tmp_path / "file" / "data"))
 
 
+def test_a_new_data_folder_is_hidden_from_git_and_a_shared_one_is_not(tmp_path):
+    open_database(load_settings(data_dir=tmp_path / "new")).close()
+    open_database(load_settings(data_dir=tmp_path)).close()
+    assert [(file.parent.name, file.read_text()) for file in tmp_path.rglob(".gitignore")] == [("new", "*\n")]
+
+
 def test_a_failed_transaction_leaves_nothing_and_runs_only_its_rollback_hooks(db):
     ran = []
     with pytest.raises(ZeroDivisionError), db.write() as conn:

@@ -53,6 +53,7 @@ def _open_sqlite(folder: Path) -> Database:
     db = SQLite(folder.resolve() / _FILE)
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        _hide_from_git(folder)
         if db.file.exists() and not os.access(db.file, os.W_OK):  # SQLite would open it, and refuse each write
             raise PermissionError(f"{_FILE} is read-only")
         # Switching to WAL does not wait for other processes as a write does, so they take turns here.
@@ -63,6 +64,12 @@ def _open_sqlite(folder: Path) -> Database:
     except (OSError, sqlite3.Error) as error:
         raise StorageUnavailable(f"The data folder {folder} cannot be used: {error}. See KENNER_DATA_DIR.") from None
     return db
+
+
+def _hide_from_git(folder: Path) -> None:
+    """The default folder lies in the user's repository. One that holds other things is not Kenner's to hide."""
+    if {file.name for file in folder.iterdir()} <= {"auth_secret", "kenner.lock"}:
+        (folder / ".gitignore").write_text("*\n", encoding="ascii")
 
 
 def migrate(db: Database) -> None:
