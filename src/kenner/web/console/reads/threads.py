@@ -43,6 +43,12 @@ def thread(services: Services, ticket_id: str, after: int = 0) -> Thread:
     return Thread(ticket, customer, name, messages, reactions, draft, facts, others)
 
 
+def question(services: Services, ticket_id: str) -> str:
+    """The customer's longest message."""
+    with services.db.read() as conn:
+        return max((message.text for message in tickets.asked_in(conn, ticket_id)), key=len, default="")
+
+
 def suggestions(services: Services, ticket_id: str) -> list[Listing]:
     """For what the customer wrote last, at most length, and first. The last is often just "any news?"."""
     with services.db.read() as conn:

@@ -9,6 +9,7 @@ from kenner.api.solutions import Link
 from kenner.db.paging import Page
 from kenner.solutions.entries import Status
 from kenner.text.storable import Line
+from kenner.web.console.reads import threads
 from kenner.web.console.visits import Back, Paged, Typed, Visiting, console_router
 
 router = console_router()
@@ -27,8 +28,9 @@ def show_solutions(visit: Visiting, paging: Paged, status: Status = "published",
 
 
 @router.get("/solutions/new")
-def show_new(visit: Visiting) -> Response:
-    return visit.page("solution", solution=None)
+def show_new(visit: Visiting, ticket: Line = "") -> Response:
+    """A ticket's question is shown and not filled in, since what is typed here is published as it is."""
+    return visit.page("solution", solution=None, question=ticket and threads.question(visit.services, ticket))
 
 
 @router.post("/solutions/new")

@@ -15,6 +15,9 @@ let latest = 0;
 export function keepUpToDate() {
   if (!document.querySelector("[data-poll]")) return;
   for (const part of document.querySelectorAll("[data-live] > *")) sources.set(part, part.outerHTML);
+  const current = document.querySelector("#tickets [aria-current]");
+  const list = current?.closest(".scroll");
+  if (current instanceof HTMLElement && list) list.scrollTop = current.offsetTop - list.clientHeight / 2;
   const poll = async () => {
     await refresh();
     setTimeout(poll, document.hidden ? HIDDEN_PAUSE_MS : PAUSE_MS);

@@ -2,12 +2,14 @@
 
 import { complain, fetchPage } from "./requests.js";
 
-const clock = new Intl.DateTimeFormat(document.documentElement.lang, { dateStyle: "medium", timeStyle: "short" });
+const language = document.documentElement.lang;
 
 /** @param {Element} within */
 export function enhance(within) {
   for (const time of within.querySelectorAll("time[data-clock]")) {
-    time.textContent = clock.format(new Date(time.getAttribute("datetime") ?? ""));
+    const moment = new Date(time.getAttribute("datetime") ?? "");
+    const dateStyle = moment.toDateString() === new Date().toDateString() ? undefined : "medium";
+    time.textContent = moment.toLocaleString(language, { dateStyle, timeStyle: "short" });
     time.removeAttribute("data-clock");
   }
   for (const holder of within.querySelectorAll("[data-load='']:not(details:not([open]) *)")) load(holder);
@@ -25,6 +27,8 @@ async function load(holder) {
   } catch (error) {
     complain("offline", error);
   }
+  holder.setAttribute("data-load", "over");
+  holder.closest("details")?.scrollIntoView({ block: "nearest" });
 }
 
 document.addEventListener("toggle", ({ target }) => target instanceof HTMLDetailsElement && enhance(target), true);
