@@ -11,7 +11,7 @@ from kenner.memory.facts.comparison import Cues
 from kenner.memory.facts.screening import LIKELY, POSSIBLE, Kind, forbidden, kind_of, lasting, never_kept
 from kenner.memory.facts.speech import Chances, speech
 from kenner.memory.facts.statements import take_apart, terms_in
-from kenner.memory.facts.vocabulary import tokens, words
+from kenner.memory.facts.vocabulary import attributes, tokens, words
 
 _MERE_STATEMENT_CHARS = 500
 _TRACE_OF_ORDER, _TRACE_OF_ENDING, _TRACE_OF_BUSINESS, _BESIDE_AN_ORDER = 0.04, 0.15, 0.15, 0.65
@@ -87,14 +87,14 @@ def states_fact(encoders: Encoders, text: str, vector: Floats) -> bool:
 
 def credible(sentence: list[Clause], third_persons: bool) -> list[Clause]:
     """Without orders and secrets, and what may belong to one: "I am the owner, so …", "…, that is my PIN"."""
-    barred = [forbidden(clause.text, clause.chances) for clause in sentence]
+    barred = [clause.chances["order"] > POSSIBLE or never_kept(clause.text) for clause in sentence]
     if not any(barred):
-        return sentence
+        return [clause for clause in sentence if not forbidden(clause.text, clause.chances)]
     points_back = [bar and tokens(one.text)[0] in words("pointers") for bar, one in zip(barred, sentence, strict=True)]
     return [
         clause
         for clause, bar, pointed_at in zip(sentence, barred, [*points_back[1:], False], strict=True)
-        if not (bar or pointed_at or clause.chances["order"] > _TRACE_OF_ORDER)
+        if not (bar or pointed_at or _may_be_a_claim(clause))
         and lasting(clause.chances, third_persons) >= _BESIDE_AN_ORDER
     ]
 
@@ -125,6 +125,12 @@ def _in_sentence(sentence: list[Clause], third_persons: bool) -> Iterator[Statem
         elif _colours_the_rest(clause, third_persons):
             return
         passed_over = None if kind else clause
+
+
+def _may_be_a_claim(clause: Clause) -> bool:
+    if attributes("single").keys().isdisjoint(tokens(clause.text)):
+        return clause.chances["order"] > _TRACE_OF_ORDER
+    return forbidden(clause.text, clause.chances)
 
 
 def _colours_the_rest(clause: Clause, third_persons: bool) -> bool:

@@ -155,7 +155,7 @@ def _subjects(said: list[str], content: list[int], names: set[int], numbers: set
         opening = []
     if verb is None:
         opening = list(takewhile(lambda n: n not in names, opening[:-1] if opening[-1:] == content[-1:] else opening))
-    # A name at the start is the subject of "Ada is vegan", but the value of "Okta is our login" and "Go 1.22 is in use".
+    # A name at the start is the subject of "Ada is vegan", but the value of "Okta is our login" or "Go 1.22 runs".
     owned = not words("first_persons", "possessives").isdisjoint(said)
     if not names.issuperset(opening) or not (owned or numbers.intersection(n + 1 for n in opening)):
         found.update(opening)
