@@ -6,6 +6,7 @@ from datetime import datetime
 from sqlalchemy import Connection, func, select
 
 from kenner.agent import confirmations
+from kenner.agent.phrases import phrase
 from kenner.agent.replies import Confirmation
 from kenner.db.paging import Page, Paging
 from kenner.db.tables.desk import feedback, messages
@@ -78,5 +79,7 @@ def _previews(conn: Connection, ticket_ids: list[str]) -> dict[str, Preview]:
 def _asked(conn: Connection, ticket: Ticket, said: list[Message]) -> Confirmation | None:
     """Of the actions that still wait, the one that the agent asked about last. A turn's later ones come in order."""
     waiting = confirmations.pending(conn, ticket.id)
-    replies = (message.text for message in reversed(said) if message.role == "agent")
-    return next((one.shown for text in replies for one in waiting if one.summary in text), None)
+    # A reply asks in a paragraph of its own. Without the line's end, invoice 1 would pass for invoice 12.
+    questions = [(phrase(one.language, "confirm", summary=one.summary) + "\n", one) for one in waiting]
+    replies = (message.text + "\n" for message in reversed(said) if message.role == "agent")
+    return next((one.shown for text in replies for question, one in questions if question in text), None)

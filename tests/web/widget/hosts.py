@@ -1,7 +1,8 @@
-"""A host app's page with the widget in it, under a strict policy, and Kenner on another origin behind a path prefix."""
+"""A host's page with the widget in it, under a strict policy, and Kenner on another origin behind a path prefix."""
 
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from uuid import uuid4
 
 from starlette.applications import Starlette
 from starlette.responses import HTMLResponse, JSONResponse
@@ -10,7 +11,6 @@ from starlette.routing import Mount, Route
 from kenner import User
 from tests.servers import serving
 
-ADA = User("ada", name="Ada", scopes=["billing"])
 _PAGE = """<!doctype html><html lang="{language}"><head><title>Shop</title><link rel="icon" href="data:,">
 <meta name="viewport" content="width=device-width, initial-scale=1"></head>
 <body><main><h1>Shop</h1>{body}</main></body></html>"""
@@ -23,6 +23,7 @@ class Host:
     url: str = ""
     kenner: str = ""
     app: object = None
+    user: User = field(default_factory=lambda: User(uuid4().hex, name="Ada", scopes=["billing"]))
     body: str = _INLINE
     language: str = "en"
     strict: bool = True
@@ -30,6 +31,10 @@ class Host:
     """Handed out first, before fresh ones."""
     requests: list = field(default_factory=list)
     """Paths asked of the host that it does not have."""
+
+    def reset(self):
+        """The usual page, for a new customer."""
+        vars(self).update(vars(Host(self.url, self.kenner, self.app)))
 
     def page(self, request):
         policy = f"default-src 'none'; img-src data:; script-src {self.kenner}/; connect-src 'self' {self.kenner}/"
@@ -39,7 +44,7 @@ class Host:
         )
 
     def token(self, request):
-        return JSONResponse({"token": self.tokens.pop(0) if self.tokens else self.app.token(ADA)})
+        return JSONResponse({"token": self.tokens.pop(0) if self.tokens else self.app.token(self.user)})
 
     def other(self, request):
         self.requests.append(request.url.path)
