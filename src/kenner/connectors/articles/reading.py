@@ -107,7 +107,7 @@ def _page(file: Path, key: str, site: Site) -> Article | Fault:
             return _markdown(file, key, text, site)
         page = read_page(text)
         return Article(file, None, key, page.title, page.markdown, site.address(page.canonical or key))
-    except (ValueError, LookupError, OSError, InvalidInput) as error:
+    except (ValueError, LookupError, OSError) as error:
         return Fault.of(file, None, error)
 
 

@@ -1,6 +1,7 @@
 """Cuts an article into pieces that each answer one question and are short enough to quote."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -66,8 +67,10 @@ def _heads_it(first: _Node, root: _Node, article: Article) -> bool:
 
 
 def _outline(article: Article) -> _Node:
-    lines = re.split(r"\r\n?|\n", article.markdown)
-    tokens = _BLOCKS.parse(article.markdown)
+    # Text copied from a web page has no-break spaces, and one after "##" would make it no heading.
+    markdown = unicodedata.normalize("NFC", article.markdown).replace("\xa0", " ")
+    lines = [line.rstrip() for line in re.split(r"\r\n?|\n", markdown)]
+    tokens = _BLOCKS.parse(markdown)
     stack = [_Node(0, "", "")]
     for at, token in enumerate(tokens):
         if token.level or token.map is None or token.type == "hr":

@@ -54,11 +54,16 @@ def _from_lines(file: Path, stream: BinaryIO) -> Iterator[tuple[int, Any] | Faul
             yield Fault.of(file, number, f"it is longer than {_LONGEST_LINE:,} bytes")
         elif line.strip():
             try:
-                yield from ((number, record) for record in _unpacked(json.loads(line.decode())))
+                yield from ((number, record) for record in _unpacked(json.loads(line.decode(), parse_float=_number)))
             except UnicodeError:
                 yield Fault.of(file, number, "it is not UTF-8. Save the file as UTF-8")
             except (ValueError, RecursionError) as error:
                 yield Fault.of(file, number, f"it is not valid JSON ({getattr(error, 'msg', 'too deep or too long')})")
+
+
+def _number(value: str | float) -> float:
+    """Some tools write the id 12 as 12.0."""
+    return int(number) if (number := float(value)).is_integer() else number
 
 
 def _unpacked(value: Any) -> Iterator[Any]:
@@ -115,7 +120,7 @@ def _value(event: _Event, events: Iterator[_Event]) -> Any:
     builder, depth = ijson.ObjectBuilder(), 0
     while True:
         line, kind, value = event
-        builder.event(kind, value)
+        builder.event(kind, _number(value) if isinstance(value, float) else value)
         depth += (kind in _OPENS) - (kind in _CLOSES)
         if depth == 0:
             return builder.value

@@ -6,17 +6,16 @@ import unicodedata
 from collections import deque
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import closing
-from itertools import islice
+from itertools import filterfalse, islice
 from pathlib import Path
 
-from charset_normalizer import from_path
+from ftfy import guess_bytes
 
 from kenner.connectors.files.faults import Fault
 from kenner.errors import InvalidInput
 
 SUFFIXES = (".csv", ".tsv", ".txt")
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN, _LONGEST_CELL = 30, 2_000_000
 
@@ -36,7 +35,7 @@ class Sheet:
         chosen: Mapping[str, str] = {},
         encoding: str | None = None,
     ) -> None:
-        self.file, self._encoding = file, encoding or encoding_of(file)
+        self.file, self._encoding = file, encoding
         taken = {folded(name) for name in chosen.values()}
         wanted = {field: [one for one in map(folded, names) if one not in taken] for field, names in usual.items()}
         wanted |= {field: [folded(name)] for field, name in chosen.items()}
@@ -89,16 +88,18 @@ class Sheet:
     def _cells(self, separator: str) -> Generator[tuple[int, list[str], bool] | Fault, None, None]:
         csv.field_size_limit(_LONGEST_CELL)
         try:
+            self._encoding = self._encoding or encoding_of(self.file)
             with self.file.open(encoding=self._encoding) as stream:
                 yield from _parse(self.file, _Lines(stream), separator)
         except (UnicodeError, LookupError):
-            raise InvalidInput(f"{self.file} is not in {self._encoding}. Name its encoding with --encoding.") from None
+            raise InvalidInput(f"{self.file} is not all in one known encoding. Name it with --encoding.") from None
 
 
 def encoding_of(file: Path) -> str:
-    if match := from_path(file, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False).best():
-        return match.encoding
-    raise InvalidInput(f"{file} is not a text file. Save it as CSV, or name its encoding with --encoding.")
+    """Told by the first line that is not plain ASCII, so that the file need not fit in memory."""
+    with file.open("rb") as lines:
+        line = next(filterfalse(bytes.isascii, lines), b"")
+    return guess_bytes(line + b"\0" * (len(line) % 2))[1]  # UTF-16 has its line break's other half on the next line
 
 
 def _positions(header: Sequence[str], wanted: Mapping[str, Sequence[str]]) -> dict[str, int]:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Annotated
 
 from pydantic import AliasChoices, AliasPath, Field
 
 from kenner.connectors.files.html import to_markdown
 from kenner.connectors.files.mail import own_words
 from kenner.connectors.files.records import Record
-from kenner.connectors.helpdesks.pieces import Head, Person, Piece, Post, Remark, Shape
+from kenner.connectors.helpdesks.pieces import Folded, Head, Person, Piece, Post, Remark, Shape
 from kenner.desk.tickets import Speaker
 from kenner.text.dates import Timestamp
 
@@ -60,7 +61,9 @@ def _either(*paths: str) -> AliasChoices:
 class _Conversation(Shape):
     id: str
     created_at: Timestamp | None = None
-    state: str | None = Field(default=None, validation_alias=_either("state", "ticket_state.category", "ticket_state"))
+    state: Annotated[str | None, Folded] = Field(
+        default=None, validation_alias=_either("state", "ticket_state.category", "ticket_state")
+    )
     open: bool | None = None
     category: str | None = None
     is_shared: bool | None = None

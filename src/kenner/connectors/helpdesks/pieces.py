@@ -3,14 +3,17 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, BeforeValidator, ConfigDict
 
+from kenner.connectors.files.sheets import folded
 from kenner.desk.imports import ImportedTicket
 from kenner.desk.tickets import Speaker
 from kenner.text.dates import Timestamp
 from kenner.text.storable import Key
 
 Status = Literal["open", "resolved", "spam", "deleted", "merged", "internal"]
+
+Folded = BeforeValidator(lambda value: folded(value) if isinstance(value, str) else value)
 
 
 class Shape(BaseModel):

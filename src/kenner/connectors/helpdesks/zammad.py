@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Mapping
 from email.utils import parseaddr
 from pathlib import Path
+from typing import Annotated
 
 from pydantic import Field
 
 from kenner.connectors.files.mail import own_words
 from kenner.connectors.files.records import Record
-from kenner.connectors.helpdesks.pieces import Company, Head, Person, Piece, Post, Shape, Status
+from kenner.connectors.helpdesks.pieces import Company, Folded, Head, Person, Piece, Post, Shape, Status
 from kenner.desk.tickets import Speaker
 from kenner.text.dates import Timestamp
 
@@ -44,7 +45,7 @@ class _Ticket(Shape):
     customer: str | None = None
     organization_id: str | None = None
     organization: str | None = None
-    state: str | None = None
+    state: Annotated[str | None, Folded] = None
     state_id: str | None = None
     created_at: Timestamp | None = None
     articles: list[_Article] | None = None
@@ -82,7 +83,7 @@ def _ticket(ticket: _Ticket) -> Iterator[Piece]:
         customer_id=ticket.customer_id,
         company_id=ticket.organization_id,
         subject=ticket.title,
-        status=_STATUSES.get((ticket.state or ticket.state_id or "").lower(), "open"),
+        status=_STATUSES.get(ticket.state or ticket.state_id or "", "open"),
         at=ticket.created_at,
     )
     email = ticket.customer if "@" in (ticket.customer or "") else None

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
 
 from pydantic import AliasPath, Field
 
 from kenner.connectors.files.mail import own_words
 from kenner.connectors.files.records import Record
-from kenner.connectors.helpdesks.pieces import Company, Head, Person, Piece, Post, Shape, Status
+from kenner.connectors.helpdesks.pieces import Company, Folded, Head, Person, Piece, Post, Shape, Status
 from kenner.desk.tickets import Speaker
 from kenner.text.dates import Timestamp
 
@@ -56,7 +56,7 @@ class _Address(Shape):
 
 class _Ticket(Shape):
     id: str
-    status: str
+    status: Annotated[Literal["new", "open", "pending", "hold", "solved", "closed", "deleted"], Folded]
     subject: str | None = None
     description: str | None = None
     is_public: bool = True
@@ -131,7 +131,7 @@ def _ticket(ticket: _Ticket) -> Iterator[Piece]:
     customer_id = ticket.requester.id if ticket.requester else ticket.requester_id
     if customer_id is None:
         raise ValueError("the ticket has no requester")
-    status = "merged" if "closed_by_merge" in (ticket.tags or ()) else _STATUSES.get(ticket.status.lower(), "open")
+    status = "merged" if "closed_by_merge" in (ticket.tags or ()) else _STATUSES.get(ticket.status, "open")
     role: Speaker = "customer" if ticket.is_public else "note"
     text = own_words(ticket.description or "")
     yield Head(

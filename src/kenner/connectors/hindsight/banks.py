@@ -53,13 +53,13 @@ class HindsightBank:
 
     def retain(self, items: Sequence[Item], shared_tags: Sequence[str]) -> None:
         """All or nothing. A document that is already there is replaced, unless its item says `append`."""
-        passages = [list(_passages(mask_secrets(item.content))) for item in items]
-        vectors = iter(self._memory.embed("named", [text for own in passages for text in own]))
+        cut = [list(passages(mask_secrets(item.content))) for item in items]
+        vectors = iter(self._memory.embed("named", [text for own in cut for text in own]))
         replaced = {item.document_id for item in items if item.document_id and item.update_mode == "replace"}
         with self._db.write() as conn:
             (bank := self._memory.bank(conn, "named", self.name)).lock()
             _delete(bank, memories.c.ref.in_(replaced))
-            for item, own in zip(items, passages, strict=True):
+            for item, own in zip(items, cut, strict=True):
                 tags, thread = list(dict.fromkeys([*item.tags, *shared_tags])), item.document_id or new_id("item")
                 at, attrs = item.timestamp if isinstance(item.timestamp, datetime) else now(), _attributes(item, tags)
                 for text in own:
@@ -131,7 +131,7 @@ def _attributes(item: Item, tags: Sequence[str]) -> dict[str, Any]:
     return {"context": item.context and mask_secrets(item.context), "metadata": item.metadata, "tags": tags}
 
 
-def _passages(text: str) -> Iterator[str]:
+def passages(text: str) -> Iterator[str]:
     """Cut between sentences, each as it was written."""
     start = end = 0
     for sentence in sentences(text):
