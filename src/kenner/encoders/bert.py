@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import ctranslate2
 import numpy as np
 
 from kenner.encoders.catalog import Checkpoint
@@ -19,6 +18,8 @@ _TOKENS_PER_BATCH = 384
 
 class Bert:
     def __init__(self, checkpoint: Checkpoint, models_dir: Path, threads: int) -> None:
+        import ctranslate2  # only now: recording a note opens the store and loads no model
+
         folder = fetch(checkpoint, models_dir)
         self.vocabulary = _vocabulary(checkpoint, folder)
         with np.load(folder / "head.npz") as head:

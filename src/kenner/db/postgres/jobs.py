@@ -14,15 +14,18 @@ from kenner.db.database import Database
 from kenner.db.postgres.connections import raw_cursor
 
 CURATE, QUEUE = "kenner.curate", "kenner"
-HEARTBEAT_SECONDS, SILENT_SECONDS = 3, 15
+HEARTBEAT_SECONDS, _SILENT_SECONDS = 3, 15
 
 _QUEUED = text("""
     SELECT (args ->> 'bank_id')::bigint FROM procrastinate_jobs
     WHERE status = 'todo' AND task_name = :task AND (args ->> 'bank_id')::bigint = ANY(:banks)
 """).bindparams(task=CURATE)
-_HAS_WORKERS = text(f"""
-    SELECT EXISTS (SELECT FROM procrastinate_workers WHERE last_heartbeat > now() - interval '{SILENT_SECONDS} s')
-""")
+_ALIVE = f"SELECT id FROM procrastinate_workers WHERE last_heartbeat > now() - interval '{_SILENT_SECONDS} s'"
+_HAS_WORKERS = text(f"SELECT EXISTS ({_ALIVE})")
+_CLEAR_ABANDONED = text(f"""
+    DELETE FROM procrastinate_jobs
+    WHERE status = 'doing' AND task_name = :task AND (worker_id IS NULL OR worker_id NOT IN ({_ALIVE}))
+""").bindparams(task=CURATE)
 
 
 class Jobs:
@@ -33,6 +36,11 @@ class Jobs:
     def has_workers(self) -> bool:
         with self._db.read() as conn:
             return bool(conn.scalar(_HAS_WORKERS))
+
+    def clear_abandoned(self) -> None:
+        """Removes the jobs that dead workers had in hand."""
+        with self._db.write() as conn:
+            conn.execute(_CLEAR_ABANDONED)
 
     def offer(self, bank_ids: Collection[int]) -> None:
         """Queues a job for each of these banks that has none waiting."""
