@@ -22,11 +22,6 @@ class Lesson:
     wordings: Sequence[str] = ()
     doubtful: Sequence[str] = ()
 
-    @property
-    def whole(self) -> str:
-        """The fix often names what the problem only hints at."""
-        return f"{self.problem}\n{self.solution}"
-
 
 @dataclass(frozen=True)
 class Nothing:

@@ -1,4 +1,4 @@
-"""A published solution in the bank: an entry for each wording of its problem, one for its fix, one for both."""
+"""A published solution in the bank: one entry for each wording of its problem, and one for its fix."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from kenner.privacy.spans import PLACEHOLDER
 from kenner.solutions.entries import Lesson
 from kenner.text.language import Language, detect
 
-Part = Literal["problem", "fix", "whole"]
+Part = Literal["problem", "fix"]
 Vectors = Mapping[str, Floats]
 """By the text that was embedded."""
 
@@ -34,7 +34,7 @@ class Wording:
 
 def embed(memory: Memory, lesson: Lesson) -> Vectors:
     """Slow: call it outside a transaction."""
-    texts = list(dict.fromkeys([lesson.problem, *lesson.wordings, lesson.solution, lesson.whole]))
+    texts = list(dict.fromkeys([lesson.problem, *lesson.wordings, lesson.solution]))
     return dict(zip(texts, memory.embed("solutions", [_searchable(text) for text in texts]), strict=True))
 
 

@@ -15,10 +15,12 @@ from kenner.solutions.decisions import Cause
 from kenner.solutions.editor import Editor
 from kenner.solutions.entries import Solution
 from kenner.solutions.outcomes import Outcome
+from kenner.solutions.scoring import SURE
 from kenner.solutions.shelf import Shelf
 
 _MOST_MATCHES = 3
-_OUTCOMES_WEIGHT = 0.1
+_OUTCOMES_WEIGHT = 0.2
+_RIVAL, _CONTENDER = 0.2, 0.06  # how far behind the best a solution may be before its outcomes count, and after
 
 
 @dataclass(frozen=True)
@@ -41,15 +43,16 @@ class Library:
         with self._db.read() as conn:
             bank = self._memory.find(conn, "solutions")
             fits = matching.rank(bank, self._memory.encoders, query, vector) if bank else {}
-            if not (fits := {ref: fit for ref, fit in fits.items() if fit >= matching.LIKELY}):
+            if (top := max(fits.values(), default=0.0)) < SURE:
                 return []
+            fits = {ref: fit for ref, fit in fits.items() if fit >= max(top - _RIVAL, SURE - _CONTENDER)}
             # Outcomes order the solutions that fit. No number of thanks makes one fit another question.
             fared = outcomes.of(conn, fits)
             scores = {ref: fit + _OUTCOMES_WEIGHT * fared[ref].standing for ref, fit in fits.items()}
-            best = sorted(scores, key=lambda ref: -scores[ref])[:_MOST_MATCHES]
-            found = shelf.by_id(conn, [ref for ref in best if scores[ref] >= scores[best[0]] - matching.CONTENDER])
+            best = sorted(scores, key=lambda ref: (fits[ref] < SURE, -scores[ref]))[:_MOST_MATCHES]
+            found = shelf.by_id(conn, [ref for ref in best if scores[ref] >= scores[best[0]] - _CONTENDER])
         published = [found[ref] for ref in best if ref in found and found[ref].status == "published"]
-        return [Match(one, scores[one.id], fits[one.id] >= matching.SURE) for one in published]
+        return [Match(one, scores[one.id], fits[one.id] >= SURE) for one in published]
 
     def record_outcome(self, conn: Connection, customer_id: str, solution_ids: Sequence[str], outcome: Outcome) -> None:
         known = shelf.by_id(conn, solution_ids)

@@ -1,50 +1,46 @@
-"""Scores the solutions near a question, so that one threshold tells an answer from a mere neighbour."""
-
-from collections.abc import Sequence
+"""Finds the solutions that may answer a message, at a cost that does not grow with the bank."""
 
 import numpy as np
 
 from kenner.encoders.floats import Floats, unit
 from kenner.encoders.local import Encoders
 from kenner.memory.bank import Bank
-from kenner.solutions import index, roles
-from kenner.solutions.index import Wording
+from kenner.solutions import index, roles, scoring
+from kenner.solutions.literals import codes
+from kenner.solutions.scoring import SURE, Question
 from kenner.solutions.trimming import trimmed
-from kenner.text.language import Language, detect
+from kenner.text.language import detect
 
-LIKELY, SURE, CONTENDER = 0.5, 0.5, 0.05
+_NEAREST, _CANDIDATES, _BY_CODE = 40, 10, 3
+# Low enough that an English question also reaches German entries.
+_ENGLISH_SHARE = {"en": 0.4, "de": 0.1}
+_MOST_SENTENCES, _SENTENCE_CHARS = 12, 400
 
 
-def rank(bank: Bank, encoders: Encoders, query: str, vector: Floats) -> dict[str, float]:
-    language = detect(query)
-    fits = _fits(bank, encoders, query, vector, language)
-    if max(fits.values(), default=1) < SURE and len(said := trimmed(query)[:8]) > 1:
-        odds = roles.judge(encoders, "customer", said, encoders.embed(said))
-        least = max(0.3, 0.75 * max(one["problem"] for one in odds))
-        if core := " ".join(text for text, one in zip(said, odds, strict=True) if one["problem"] >= least):
-            fits = _fits(bank, encoders, core, encoders.embed([core], "both")[0], language)
+def rank(bank: Bank, encoders: Encoders, message: str, vector: Floats) -> dict[str, float]:
+    """Solutions' ids and how well they fit, to be held against `SURE`."""
+    fits = _fits(bank, encoders, Question(message, detect(message), vector))
+    if fits and max(fits.values()) < SURE and (core := _core(encoders, message)):
+        return _fits(bank, encoders, core)
     return fits
 
 
-def _fits(bank: Bank, encoders: Encoders, query: str, vector: Floats, language: Language) -> dict[str, float]:
-    found = index.around(bank, bank.nearest(unit(_weighed(vector, 0.3 if language == "en" else 0.1)), 40), 10)
-    fits = {ref: _fit(vector, language, wordings) for ref, wordings in found.items()}
-    for ref in sorted(fits, key=fits.__getitem__)[-2:]:
-        if 0.38 < fits[ref] < 0.6:
-            nearest = max((one for one in found[ref] if one.part == "problem"), key=lambda one: one.vector @ vector)
-            fits[ref] += 0.012 * (float(encoders.rerank(query, [nearest.text])[0]) + 3)
-    return fits
+def _fits(bank: Bank, encoders: Encoders, question: Question) -> dict[str, float]:
+    named = sorted(code for code in codes(question.text) if not code.isdigit())[:_BY_CODE]
+    exact = bank.matching(" ".join(named), _BY_CODE) if named else {}
+    near = bank.nearest(unit(question.weighed(_ENGLISH_SHARE[question.language])), _NEAREST)
+    return scoring.fits(question, index.around(bank, [*exact, *near], _CANDIDATES), encoders)
 
 
-def _fit(vector: Floats, language: Language, wordings: Sequence[Wording]) -> float:
-    def best(part: str) -> float:
-        mine = (one for one in wordings if one.part == part)
-        return max(
-            float(one.vector @ _weighed(vector, 0.8 if one.language == language == "en" else 0.1)) for one in mine
-        )
-
-    return 0.4 * best("problem") + 0.6 * best("whole")
-
-
-def _weighed(vector: Floats, english: float) -> Floats:
-    return vector * np.repeat(np.array([2 - 2 * english, 2 * english], np.float32), len(vector) // 2)
+def _core(encoders: Encoders, message: str) -> Question | None:
+    """The sentences that state the problem, if the message has others around them."""
+    said = [sentence[:_SENTENCE_CHARS] for sentence in trimmed(message)[:_MOST_SENTENCES]]
+    if not said or (len(said) == 1 and len(said[0]) > 0.8 * len(message)):
+        return None
+    vectors = encoders.embed(said, "both")
+    odds = roles.judge(encoders, "customer", said, unit(np.hsplit(vectors, 2)[0]))
+    stating = np.array([one["problem"] + one["errand"] for one in odds])
+    chosen = np.flatnonzero(stating >= max(0.3, 0.7 * stating.max()))
+    if not 0 < len(text := " ".join(said[n] for n in chosen)) <= 0.8 * len(message):
+        return None
+    return Question(text, detect(text, detect(message)), unit(vectors[chosen].sum(axis=0)))

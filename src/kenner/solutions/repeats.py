@@ -1,6 +1,5 @@
 """Tells a repeat of a published solution from a near neighbour with another fix."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,16 +9,11 @@ from kenner.memory.bank import Bank
 from kenner.solutions import index, shelf
 from kenner.solutions.entries import Lesson, Solution
 from kenner.solutions.index import Vectors, Wording
-from kenner.solutions.literals import literals
+from kenner.solutions.literals import literals, reversals
 from kenner.text.language import detect
 
 _NEAREST, _CANDIDATES = 20, 4
 _SAME_PROBLEM, _SAME_FIX, _SAME_FIX_BY_LITERALS = 0.55, 0.80, 0.5
-_NEGATION = re.compile(
-    r"\b(?:not|no|never|cannot|off|disable|untick|uncheck|remove|lower|reduce|decrease|nicht|keine?n?|deaktivieren?"
-    r"|ausschalten|entfernen?|senken?|verringern?)\b|n['’]t\b",
-    re.I,
-)
 
 
 def original(bank: Bank, lesson: Lesson, vectors: Vectors) -> Solution | None:
@@ -44,7 +38,7 @@ def _likeness(lesson: Lesson, vectors: Vectors, known: Solution, wordings: Seque
 def same_fix(one: str, other: str, cosine: float) -> bool:
     """Vectors barely see a setting's name, a number or a "not", and a fix turns on just those."""
     ours, theirs = literals(one), literals(other)
-    if (ours - theirs and theirs - ours) or bool(_NEGATION.search(one)) != bool(_NEGATION.search(other)):
+    if (ours - theirs and theirs - ours) or bool(reversals(one)) != bool(reversals(other)):
         return False
     named = any(not literal.isdigit() for literal in ours & theirs)
     return cosine >= (_SAME_FIX_BY_LITERALS if named else _SAME_FIX)

@@ -129,7 +129,6 @@ class Shelf:
         self._unindex(solution.id)
         index.add(self.bank, solution.id, "problem", [solution.problem, *solution.wordings], vectors, solution.language)
         index.add(self.bank, solution.id, "fix", [solution.solution], vectors, solution.language)
-        index.add(self.bank, solution.id, "whole", [solution.lesson.whole], vectors, solution.language)
         if solution.source == "staff":
             text = "\n".join([solution.problem, solution.solution, solution.url or ""])
             vocabulary.add_article(self.conn, solution.id, text)

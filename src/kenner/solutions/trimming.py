@@ -5,17 +5,19 @@ import re
 from kenner.text.sentences import sentences
 
 _LONGEST_MESSAGE, _MOST_SENTENCES = 6000, 30
-_NAME = r"(?:(?:Mrs?|Ms|Mx|Dr|Prof)\.? )?[^\s,.!?:;]{1,30}"
+_LINE = re.compile(r"```.*?(?:```|\Z)[^\n]*|[^\r\n]+", re.DOTALL)  # a fenced block counts as one
+_NAME = r"(?:(?:Mrs?|Ms|Dr|Prof)\.? )?(?:(?-i:[A-ZÀ-Þ])[^\s,.!?:;]{0,30}|there|team|all|again|zusammen|\w+(?=,))"
 _SALUTATION = re.compile(
     r"(?:hi|hello|hey|hiya|dear|good (?:morning|afternoon|evening|day)|hallo|moin(?: moin)?|servus|grüezi|grüß gott"
-    rf"|liebe[rs]?|guten (?:tag|morgen|abend)|sehr geehrte[rs]?)\b(?:(?: {_NAME}){{0,4}} ?(?:[,.!:]++|[-–—] |$))?\s*",
+    rf"|liebe[rs]?|guten (?:tag|morgen|abend)|sehr geehrte[rs]?)\b(?:(?: {_NAME}){{0,4}} ?(?:[,!:]++|\.$|[-–—] |$))?\s*",
     re.I,
 )
 _FILLER = re.compile(
     r"(?:ok(?:ay)?|alright|all right|right|well|so|sure|great|perfect|ah+a?|oh|hm+|huh|anyway|also|btw|by the way"
     r"|agreed|got it|found it|i see|good news|no problem|no worries|of course|in that case|sorry(?: about that)?"
     r"|apologies|my (?:mistake|bad)|yes|no|ja|nein|gut|alles klar|verstehe|gefunden|stimmt|übrigens|entschuldigung"
-    r"|mein fehler|(?:thanks|thank you|danke|vielen dank)(?: (?:for|für) [^,.!:]{1,40}|(?-i: [A-Z]\w{1,20}))?)(?:[,:]| [-–—])\s+",
+    r"|mein fehler|(?:thanks|thank you|danke|vielen dank)(?: (?:for|für) [^,.!:]{1,40}|(?-i: [A-Z]\w{1,20}))?)"
+    r"(?:[,:]| [-–—])\s+",
     re.I,
 )
 _SIGN_OFF = re.compile(
@@ -28,7 +30,7 @@ _SIGN_OFF = re.compile(
 
 
 def trimmed(message: str) -> list[str]:
-    lines = [line for line in message[:_LONGEST_MESSAGE].strip().splitlines() if not line.startswith(">")]
+    lines = [line for line in _LINE.findall(message[:_LONGEST_MESSAGE].strip()) if not line.startswith(">")]
     end = next((n for n, line in enumerate(lines) if n and _SIGN_OFF.match(line.strip())), len(lines))
     found = (_without_opening(sentence) for sentence in sentences("\n".join(lines[:end])))
     return [sentence for sentence in found if any(map(str.isalnum, sentence))][:_MOST_SENTENCES]
