@@ -26,7 +26,7 @@ def _stands_alone(chosen: Sequence[Sentence]) -> bool:
 
 
 def _gathered(exchanges: Sequence[Exchange], problem: Sequence[Sentence]) -> list[Sentence] | Nothing:
-    errand = sum(one.does("errand") - one.does("problem") for one in problem) > 0
+    errand = sum(one.does("errand") - one.does("problem", "inquiry") for one in problem) > 0
     instructing = [n for n, exchange in enumerate(exchanges) if any(_instructs(one, errand) for one in exchange.staff)]
     if not instructing:
         if errand:

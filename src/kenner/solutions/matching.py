@@ -39,7 +39,7 @@ def _core(encoders: Encoders, message: str) -> Question | None:
         return None
     vectors = encoders.embed(said, "both")
     odds = roles.judge(encoders, "customer", said, unit(np.hsplit(vectors, 2)[0]))
-    stating = np.array([one["problem"] + one["errand"] for one in odds])
+    stating = np.array([one["problem"] + one["inquiry"] + one["errand"] for one in odds])
     chosen = np.flatnonzero(stating >= max(0.3, 0.7 * stating.max()))
     if not 0 < len(text := " ".join(said[n] for n in chosen)) <= 0.8 * len(message):
         return None

@@ -8,6 +8,7 @@ import numpy as np
 
 from kenner.encoders.floats import Floats, unit
 from kenner.encoders.local import Encoders
+from kenner.solutions import roles
 from kenner.solutions.index import Wording
 from kenner.solutions.literals import codes, family
 from kenner.text.language import Language
@@ -20,7 +21,8 @@ _BEST_WORDING = 0.25
 _RUNNER_UP, _LEAST_RUNNER_UP = 0.35, 0.3
 _CROWD, _CROWDED_FROM, _CROWDED_TO = 0.65, 0.45, 0.65
 _LENGTH, _MOST_TERMS = 0.045, 16
-_LONE_WORDING = 0.04
+_LONE_WORDING = 0.03
+_BOTH_TROUBLE, _OTHER_KIND, _JUDGED_CHARS = 0.02, 0.1, 600
 _SAME_CODE, _SAME_STATUS, _OTHER_CODE = 0.15, 0.04, 0.3
 _RERANKED, _UNDECIDED_LOGIT, _LOGITS = 0.03, -4, (-7, 3)
 _DOUBTFUL_FROM, _DOUBTFUL_TO, _CLOSE_SECOND = SURE - 0.17, SURE + 0.09, 0.06
@@ -43,7 +45,7 @@ class _Likeness:
     cosine: float
     allowance: float
     english: bool
-    closest: str
+    closest: Wording
 
 
 def fits(question: Question, candidates: Mapping[str, Sequence[Wording]], encoders: Encoders) -> dict[str, float]:
@@ -53,10 +55,13 @@ def fits(question: Question, candidates: Mapping[str, Sequence[Wording]], encode
     shift = _LENGTH * math.log1p(min(len(terms(question.text)), _MOST_TERMS))
     shift -= _background(sorted((one.cosine for one in alike.values()), reverse=True))
     scores = {ref: one.cosine + one.allowance + shift for ref, one in alike.items()}
+    asked, *known = _trouble(encoders, [question, *(one.closest for one in alike.values())])
+    for ref, trouble in zip(alike, known, strict=True):
+        scores[ref] += _BOTH_TROUBLE * asked * trouble - _OTHER_KIND * (1 - asked) * trouble
     # Within English the vectors alone are as good. Otherwise only the weaker encoder has had a say.
     for ref in _doubtful(scores):
         if not alike[ref].english:
-            logit = np.clip(encoders.rerank(question.text, [alike[ref].closest])[0], *_LOGITS)
+            logit = np.clip(encoders.rerank(question.text, [alike[ref].closest.text])[0], *_LOGITS)
             scores[ref] += _RERANKED * (float(logit) - _UNDECIDED_LOGIT)
     return scores
 
@@ -71,7 +76,14 @@ def _likeness(question: Question, wordings: Sequence[Wording]) -> _Likeness:
     cosine = _BEST_WORDING * closest.vector @ asked + (1 - _BEST_WORDING) * whole @ asked
     # A lone title is near every question about the same product.
     allowance = _by_codes(question.text, wordings) - _LONE_WORDING * (english and len(problems) == 1)
-    return _Likeness(float(cosine), allowance, english, closest.text)
+    return _Likeness(float(cosine), allowance, english, closest)
+
+
+def _trouble(encoders: Encoders, said: Sequence[Question | Wording]) -> list[float]:
+    """How surely each reports a fault. A fix for a fault seldom answers "how do I …?", however near the topic."""
+    meanings = unit(np.stack([np.split(one.vector, 2)[0] for one in said]))
+    odds = roles.judge(encoders, "customer", [one.text[:_JUDGED_CHARS] for one in said], meanings)
+    return [1 - one["inquiry"] / (one["inquiry"] + one["problem"] + one["failed"]) for one in odds]
 
 
 def _by_codes(question: str, wordings: Sequence[Wording]) -> float:

@@ -22,7 +22,7 @@ def select(dialogue: Dialogue, encoders: Encoders) -> Lesson | Nothing:
             return found
         fix = _joined(found, _FIX_CHARS)
     subject = "" if dialogue.subject_is_an_excerpt else dialogue.subject
-    clearest = sorted(opening, key=lambda one: -one.does("problem"))[:1]
+    clearest = sorted(opening, key=lambda one: -one.does("problem", "inquiry"))[:1]
     wordings = [dialogue.problem, _joined(opening, _PROBLEM_CHARS), subject, _joined(clearest, _PROBLEM_CHARS)]
     if not (problems := list(dict.fromkeys(filter(None, wordings)))):
         return Nothing("it describes no problem")
@@ -40,7 +40,8 @@ def _opening(exchanges: Sequence[Exchange], encoders: Encoders) -> list[Sentence
 
 def _states(one: Sentence) -> float:
     """Before any advice, nothing can have failed or worked: what sounds so describes the problem."""
-    return one.does("problem", "errand", "failed") / one.does("problem", "errand", "failed", "aside")
+    stating = one.does("problem", "inquiry", "errand", "failed")
+    return stating / (stating + one.does("aside"))
 
 
 def _without_instructions(said: Sequence[Sentence], encoders: Encoders) -> list[Sentence]:
@@ -48,7 +49,8 @@ def _without_instructions(said: Sequence[Sentence], encoders: Encoders) -> list[
     if not said:
         return []
     as_staff = roles.judge(encoders, "staff", [one.text for one in said], np.stack([one.meaning for one in said]))
-    return [one for one, odds in zip(said, as_staff, strict=True) if odds["step"] < 0.6 or one.does("problem") >= 0.7]
+    pairs = zip(said, as_staff, strict=True)
+    return [one for one, odds in pairs if one.asks or odds["step"] < max(0.6, one.does("problem", "inquiry"))]
 
 
 def _joined(chosen: Iterable[Sentence], most: int) -> str:

@@ -9,7 +9,8 @@ _LINE = re.compile(r"```.*?(?:```|\Z)[^\n]*|[^\r\n]+", re.DOTALL)  # a fenced bl
 _NAME = r"(?:(?:Mrs?|Ms|Dr|Prof)\.? )?(?:(?-i:[A-ZÀ-Þ])[^\s,.!?:;]{0,30}|there|team|all|again|zusammen|\w+(?=,))"
 _SALUTATION = re.compile(
     r"(?:hi|hello|hey|hiya|dear|good (?:morning|afternoon|evening|day)|hallo|moin(?: moin)?|servus|grüezi|grüß gott"
-    rf"|liebe[rs]?|guten (?:tag|morgen|abend)|sehr geehrte[rs]?)\b(?:(?: {_NAME}){{0,4}} ?(?:[,!:]++|\.$|[-–—] |$))?\s*",
+    r"|liebe[rs]?|guten (?:tag|morgen|abend)|sehr geehrte[rs]?)\b"
+    rf"(?:(?: {_NAME}){{0,4}} ?(?:[,!:]++|\.$|[-–—] |$))?\s*",
     re.I,
 )
 _FILLER = re.compile(
