@@ -9,6 +9,7 @@ from sqlalchemy import Connection, select
 from kenner.db.database import Database
 from kenner.db.paging import Page, Paging
 from kenner.db.tables import desk
+from kenner.db.walls import confine
 from kenner.desk import customers, tickets
 from kenner.desk.tickets import Message, Speaker, Status, Ticket
 from kenner.errors import NotFound
@@ -67,6 +68,8 @@ class TicketViews:
             customer = customers.find(conn, user.id) if user.role != "staff" else None
             if user.role != "staff" and customer is None:
                 return Page([])
+            if customer:
+                confine(conn, customer.id)
             found = tickets.page(conn, paging, customer.id if customer else None, status)
             return Page(views(conn, *found.items), found.next)
 
@@ -81,6 +84,7 @@ def visible_ticket(conn: Connection, user: User, ticket_id: str) -> Ticket:
     if user.role == "staff":
         return tickets.get(conn, ticket_id)
     if customer := customers.find(conn, user.id):
+        confine(conn, customer.id)
         return tickets.get(conn, ticket_id, customer.id)
     raise NotFound("There is no such ticket.")
 
