@@ -58,8 +58,11 @@ class Conversations:
         details = {"cards": draft.details["cards"], "sources": draft.details["sources"], "drafted_for": answers}
         return self._send(conn, ticket_id, text, author, details)
 
-    def discard_draft(self, conn: Connection, ticket_id: str) -> None:
-        drafts.discard(conn, ticket_id)
+    def discard_draft(self, conn: Connection, ticket_id: str, answers: str) -> None:
+        """A newer draft stays."""
+        tickets.get(conn, ticket_id, lock=True)
+        if (draft := drafts.of(conn, ticket_id)) and draft.answers == answers:
+            drafts.discard(conn, ticket_id)
 
     def add_note(self, conn: Connection, ticket_id: str, text: str, author: str) -> Message:
         return tickets.append(conn, ticket_id, "note", text, author=author)

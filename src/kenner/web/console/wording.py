@@ -1,5 +1,6 @@
 """The console's words, numbers and dates in one language."""
 
+import re
 import tomllib
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -14,6 +15,7 @@ Unit = Literal["count", "share", "ms", "usd"]
 
 _AGES = (("days", 86400), ("hours", 3600), ("minutes", 60))
 _DATED_AFTER_DAYS = 7
+_NUMBER = re.compile(r"\d+")
 
 
 @cache
@@ -35,7 +37,10 @@ class Wording:
 
     def reason(self, english: str) -> str | None:
         """The curator gives its reasons in English. None where one has no translation."""
-        return english if self.language == "en" else _words(f"reasons.{self.language}").get(english)
+        if self.language == "en":
+            return english
+        translated = _words(f"reasons.{self.language}").get(_NUMBER.sub("{}", english))
+        return translated.format(*_NUMBER.findall(english)) if translated and "{" not in english else None
 
     def number(self, value: float | None, unit: Unit = "count") -> str:
         if value is None:

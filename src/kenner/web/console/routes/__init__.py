@@ -7,9 +7,11 @@ from kenner.web.console.assets import TYPES, assets
 from kenner.web.console.responses import ConsoleRoute
 from kenner.web.console.routes import customers, entrance, overview, review, solutions, team, tickets, topics
 
+PARTS = (entrance, tickets, review, solutions, customers, topics, overview, team)
+
 router = APIRouter(prefix="/console", include_in_schema=False, route_class=ConsoleRoute)
 
-for _part in (entrance, tickets, review, solutions, customers, topics, overview, team):
+for _part in PARTS:
     router.include_router(_part.router)
 
 

@@ -66,9 +66,9 @@ def send_draft(ticket_id: Id, visit: Visiting, answers: Field, text: Typed, back
 
 
 @router.post("/tickets/{ticket_id}/discard-draft")
-def discard_draft(ticket_id: Id, visit: Visiting, back: Back = "/") -> Response:
+def discard_draft(ticket_id: Id, visit: Visiting, answers: Field, back: Back = "/") -> Response:
     with visit.services.db.write() as conn:
-        visit.services.conversations.discard_draft(conn, ticket_id)
+        visit.services.conversations.discard_draft(conn, ticket_id, answers)
     return visit.go(back)
 
 
