@@ -133,6 +133,12 @@ def test_a_row_for_each_ticket_with_columns_of_other_names(tmp_path):
     assert (ticket.customer.id, ticket.customer.name) == (EMAIL, NAME)
 
 
+def test_a_whole_chat_in_one_cell(tmp_path):
+    chat = f"Customer: {ASKED}\nError: E4\nInternal note: {NOTED}\nAgent: {FIXED}"
+    (ticket,), _ = read(write(tmp_path / "t.csv", as_csv([["Transcript"], [chat]])))
+    assert turns(ticket) == [("customer", f"{ASKED}\nError: E4"), *TURNS[1:]]
+
+
 def test_namesakes_stay_two_customers(tmp_path):
     tickets, _ = read(write(tmp_path / "t.csv", as_csv([["id", "name", "text"], [1, NAME, ASKED], [2, NAME, ASKED]])))
     assert len({ticket.customer.id for ticket in tickets}) == 2

@@ -67,6 +67,7 @@ class _Listed(BaseModel):
     draft: bool = False
     status: int | None = None
     user_segment_id: str | None = None
+    user_segment_ids: list[str] | None = None
 
 
 def read_articles(path: Path, site: Site) -> Iterator[Article | Fault]:
@@ -155,7 +156,7 @@ def _listed(file: Path, line: int, record: Mapping[str, Any], site: Site) -> Art
     try:
         one = _Listed.model_validate(record)
         # A user segment restricts an article to staff, or to some customers.
-        hidden = one.draft or one.status == _FRESHDESK_DRAFT or one.user_segment_id is not None
+        hidden = one.draft or one.status == _FRESHDESK_DRAFT or bool(one.user_segment_id or one.user_segment_ids)
         return Article(
             file, line, one.id, one.title, to_markdown(one.body or ""), site.address(one.html_url or one.id), hidden
         )

@@ -27,6 +27,7 @@ _OWN = ("customer", "email", "name", "subject", "text")  # what tells a ticket w
 _HIDDEN = re.compile("not[ei]|intern|privat")
 _ROUNDED, _DECORATED = re.compile(r"\d[.,]?\d*E\+\d+", re.IGNORECASE), re.compile(r"""(?:'|=")?#?(\d+)(?:[.,]0+|")?""")
 _MAILBOX = re.compile(r"([^<>]*<)?([^\s<>@]+@[^\s<>@]+)>?")
+_LABEL = re.compile(r"^([\w -]{3,20}):", re.MULTILINE)
 _NOTHING = {"n/a", "#n/a", "na", "null", "none", "nan", "-", "–", "—"}
 
 FIELDS: Mapping[str, list[str]] = _WORDS["columns"]
@@ -89,7 +90,8 @@ class Spreadsheet:
             status = "open"
             yield Remark(f"The status “{row['status'][:40]}” counts as open, so no fix is learned from it.")
         opening = row["text"] or ("" if self._by_message else row["subject"])
-        said: list[tuple[Speaker, str]] = [(role, opening), ("staff", row["answer"]), ("note", row["note"])]
+        said = [(role, opening)] if self._by_message else _dialogue(opening)
+        said += [("staff", row["answer"]), ("note", row["note"])]
         if self._is_hidden(row):
             said = [("note", cell) for _, cell in said]
         # In a row by staff, a column such as Email may be about them.
@@ -125,6 +127,15 @@ class Spreadsheet:
     def _date(self, row: Row) -> datetime | None:
         text = f"{row['date']} {row['time']}".strip() if ":" not in row["date"] and ":" in row["time"] else row["date"]
         return read_date(text, self._order) if row["date"] else None
+
+
+def _dialogue(cell: str) -> list[tuple[Speaker, str]]:
+    """A whole chat in one cell, where lines start with "Customer:" and "Agent:". Anything else is the customer's."""
+    labels = [(label, _ROLES[folded(label[1])]) for label in _LABEL.finditer(cell) if folded(label[1]) in _ROLES]
+    if not {"customer", "staff"} <= {role for _, role in labels} or labels[0][0].start():
+        return [("customer", cell)]
+    ends = [*(label.start() for label, _ in labels[1:]), len(cell)]
+    return [(role, cell[label.end() : end]) for (label, role), end in zip(labels, ends, strict=True)]
 
 
 def _is_blank(name: str, cell: str) -> bool:
