@@ -10,7 +10,7 @@ from kenner.db.walls import unconfined
 from kenner.encoders.floats import Floats
 from kenner.memory.store import Memory
 from kenner.settings import Settings
-from kenner.solutions import matching, outcomes, shelf
+from kenner.solutions import matching, outcomes, roles, shelf
 from kenner.solutions.decisions import Cause
 from kenner.solutions.editor import Editor
 from kenner.solutions.entries import Solution
@@ -53,6 +53,12 @@ class Library:
             found = shelf.by_id(conn, [ref for ref in best if scores[ref] >= scores[best[0]] - _CONTENDER])
         published = [found[ref] for ref in best if ref in found and found[ref].status == "published"]
         return [Match(one, scores[one.id], fits[one.id] >= SURE) for one in published]
+
+    def warm_up(self) -> None:
+        """Fits the classifier and loads the reranker, so that no customer waits for either."""
+        encoders = self._memory.encoders
+        roles.judge(encoders, "customer", ["hello"], encoders.embed(["hello"]))
+        encoders.rerank("hello", ["hello"])
 
     def record_outcome(self, conn: Connection, customer_id: str, solution_ids: Sequence[str], outcome: Outcome) -> None:
         known = shelf.by_id(conn, solution_ids)

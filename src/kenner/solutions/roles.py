@@ -1,6 +1,7 @@
 """What each sentence of a ticket does, judged by a classifier that is fitted on the example sentences beside it."""
 
 import re
+import threading
 import tomllib
 import zlib
 from collections.abc import Sequence
@@ -21,11 +22,14 @@ Odds = dict[str, float]
 _WORD = re.compile(r"[^\W\d_]+|\?")
 _BUCKETS = 1024
 _WORDS_WEIGHT, _CUES_WEIGHT, _PENALTY = 0.7, 0.5, 2e-4
+_fitting = {"customer": threading.Lock(), "staff": threading.Lock()}
 
 
 def judge(encoders: Encoders, speaker: Role, sentences: Sequence[str], meanings: Floats) -> list[Odds]:
     """`meanings` are the sentences' multilingual vectors."""
-    return _classifier(encoders, speaker).predict(_features(sentences, meanings))
+    with _fitting[speaker]:  # or every request that arrives meanwhile would fit its own
+        classifier = _classifier(encoders, speaker)
+    return classifier.predict(_features(sentences, meanings))
 
 
 @cache

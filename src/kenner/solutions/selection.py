@@ -1,5 +1,6 @@
 """Picks a ticket's problem and its fix from the sentences that were written."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -12,6 +13,7 @@ from kenner.solutions.exchanges import Exchange, Sentence, read
 from kenner.text.terms import terms
 
 _PROBLEM_CHARS, _FIX_CHARS = 320, 2000
+_REPLY_MARKS = re.compile(r"\A(?:(?:re|aw|fwd?|wg): ?)+", re.I)
 
 
 def select(dialogue: Dialogue, encoders: Encoders) -> Lesson | Nothing:
@@ -21,12 +23,20 @@ def select(dialogue: Dialogue, encoders: Encoders) -> Lesson | Nothing:
         if isinstance(found := advice.fix(exchanges, opening), Nothing):
             return found
         fix = _joined(found, _FIX_CHARS)
-    subject = "" if dialogue.subject_is_an_excerpt else dialogue.subject
-    clearest = sorted(opening, key=lambda one: -one.does("problem", "inquiry"))[:1]
+    subject = _subject(dialogue, encoders)
+    clearest = sorted(opening, key=lambda one: -one.does("problem", "inquiry") * min(len(terms(one.text)), 8))[:1]
     wordings = [dialogue.problem, _joined(opening, _PROBLEM_CHARS), subject, _joined(clearest, _PROBLEM_CHARS)]
     if not (problems := list(dict.fromkeys(filter(None, wordings)))):
         return Nothing("it describes no problem")
     return Lesson(problems[0], fix, problems[1:])
+
+
+def _subject(dialogue: Dialogue, encoders: Encoders) -> str:
+    """Unless it says no more than "Urgent" or "Question"."""
+    if dialogue.subject_is_an_excerpt or not (subject := _REPLY_MARKS.sub("", dialogue.subject[:_PROBLEM_CHARS])):
+        return ""
+    (odds,) = roles.judge(encoders, "customer", [subject], encoders.embed([subject]))
+    return subject if odds["aside"] < 0.7 or len(terms(subject)) > 2 else ""
 
 
 def _opening(exchanges: Sequence[Exchange], encoders: Encoders) -> list[Sentence]:
