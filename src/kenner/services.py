@@ -89,6 +89,7 @@ class Services:
     def _chores(self) -> list[Chore]:
         chores = [
             Chore("warm up", math.inf, self.agent.warm_up),
+            Chore("warm up the solutions", math.inf, self.library.warm_up),
             Chore("settle confirmations and limits", 30, self.agent.sweep),
             Chore("finish erasures", 60, self.erasure.finish),
             Chore("send notifications", 1, self.notifier.send_due),
