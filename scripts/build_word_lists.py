@@ -76,6 +76,7 @@ def main(folder):
     write("english", english)
     write("frequent", (w for w in english if zipf_frequency(w, "en") >= 5))
     write("german_nouns", (w for w in frequent if w in nouns))
+    write("frequent_german", (w for w in frequent if w in nouns and zipf_frequency(w, "de") >= 3.5))
     write("german", (w for w in frequent if is_german_but_no_noun(w) or is_german_but_no_noun(w.replace("ss", "ß"))))
     write("given_names", given)
     write("family_names", family)

@@ -24,6 +24,9 @@ def run(encoders):
         ("The webhook fails with ECONNRESET and error 1045 on Node 20.11.1.", "Set keepAliveTimeout: 65000."),
         ("Die Rechnungsadresse fehlt im CSV-Export seit 12:30.", "Klicken Sie auf Stammdaten übernehmen."),
         ("I get SignatureError although max_connections is 500.", "Run fluxctl resync --force on port 6543."),
+        ("Large webhooks fail with 413.", "Raise the limit with `express.json({ limit: '5mb' })`."),
+        ("The debit came back with R03, CARD_NOT_ACTIVE.", "R03 means that the number is wrong."),
+        ("Im Kundenportal fehlt seit Montag die Versandart.", "Wählen Sie im Kundenportal eine Versandart."),
         ("My transfer was declined.", "The daily limit is €5,000. Raise it under Security > Limits."),
     ],
 )
@@ -44,6 +47,10 @@ def test_a_ticket_of_public_words_passes_whole(run, customer, staff):
         ("our workspace is paper tiger and it is slow", "tiger"),
         ("We at Silver Birch cannot export.", "birch"),
         ("Mandant Ostwind lässt sich nicht öffnen.", "ostwind"),
+        ("Seit gestern geht bei uns Nebelhorn nicht.", "nebelhorn"),
+        ("Das betrifft nur die Bäckerei Korn.", "korn"),
+        ("Bramble from your team said so.", "bramble"),
+        ("It says error: INV-20311 was not found.", "20311"),
         ("it shows 48213 instead", "48213"),
         ("harbor_rw cannot connect", "harbor"),
         ("my password is sunflower.", "sunflower"),
@@ -75,6 +82,16 @@ def test_a_word_that_may_be_the_fix_is_held_until_it_is_known_to_be_public(run):
     assert (passed.problem, passed.solution, passed.doubtful) == (*ticket, ())
 
 
+def test_a_fix_is_held_when_a_placeholder_took_the_thing_to_act_on(run):
+    gated = run("The export hangs.", "Turn off reyesify in the settings.")
+    assert (gated.solution, gated.doubtful) == ("Turn off [name] in the settings.", ("[name]",))
+
+
+def test_what_staff_looked_up_about_the_customer_does_not_pass(run):
+    gated = run("It is declined.", "Your limit is €2,500 and 118.50 is left on the Visa 4417. Raise it under Limits.")
+    assert gated.solution == "Your limit is [amount] and [number] is left on the Visa [id]. Raise it under Limits."
+
+
 def test_being_public_frees_no_name_id_or_secret(run):
     customer = "kevin of blueharbor has password hunter2 and order 55120938"
     gated = run(customer, "Sign in again.", public=uncommon_words(customer))
@@ -101,7 +118,7 @@ def test_the_gate_fails_when_it_cannot_ask_what_is_public(encoders):
 
 
 def test_uncommon_words_are_those_that_no_list_knows():
-    assert uncommon_words("The Webhook of Zentrix gave 404 for 48213, [name]. Zahlungserinnerungen!") == {
+    assert uncommon_words("The Webhook of Zentrix gave 404 for 48213, [name]. Unsubscribed!") == {
         "zentrix",
         "48213",
     }

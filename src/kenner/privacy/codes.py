@@ -51,7 +51,9 @@ def is_error_code(token: re.Match[str]) -> bool:
             return True
     if _WORDS.fullmatch(code):
         worded = _FAILURE.search(code.lower()) or _is_called_error(token)
-        return bool(worded) and all(map(lexicon.is_listed, code.lower().split("_")))
+        prefix, *words = code.lower().split("_")
+        known_prefix = lexicon.is_listed(prefix) or (code.isupper() and len(prefix) <= 3)
+        return bool(worded) and known_prefix and all(map(lexicon.is_listed, words))
     if not _CODE.fullmatch(code) or _NUMBERS_A_RECORD.match(code) or _NOT_FOUND.match(token.string, token.end()):
         return False
     return _is_called_error(token) or (code[0] in "EF" and code[1:].isdigit() and bool(_SHOWN.search(before(token))))

@@ -43,6 +43,14 @@ _STARTS_CLAUSE = re.compile(
     r"(?:^|[\n.!?,;:(] ?|\b(?:but|when|so|because|if|since|then|after|that|aber|weil) )\Z", re.I
 )
 _ENDS_PHRASE = re.compile(r" ?(?:$|[\n\r,.!?;:)])| (?:to|and|in|at|on|about|as|know|too|here|und|hier)\b")
+_NEXT_WORD = re.compile(r"[ -](\w+)")
+_USED = re.compile(
+    r"\b(?:install(?:ing|ed)?|us(?:e|es|ing)|upgraded?|version of|built (?:on|with)|powered by) \Z", re.I
+)
+_DESCRIBED = re.compile(
+    r" (?:v?\d{1,3}\.\d|supports|provides|is (?:licensed|written in|built|installed)"
+    r"|is an? (?:[\w-]{1,20} ){0,4}(?:library|tool|framework|package|plugin|module|extension|collection)\b)"
+)
 _EVERYBODY = ("folks", "sir", "madam", "zusammen", "leute", "allerseits")
 _SHORTENED = ("mr", "mrs", "ms", "mx", "dr", "prof", "hr", "fr")
 _MONTHS = ("april", "may", "june", "august", "jan", "mai")
@@ -71,6 +79,12 @@ def continues_name(word: re.Match[str], german: bool, follows: str) -> bool:
         return False
     if not lexicon.is_plain(folded):
         return capital or word[0].islower()
+    if (
+        german
+        and capital
+        and not (lexicon.is_german(folded) or (lexicon.is_technical(folded) and lexicon.is_listed(folded)))
+    ):
+        return folded not in word_list("everyday")
     if not follows:
         return (lexicon.is_wordy_name(folded) and capital) or word[0] == "van"
     if capital:
@@ -93,9 +107,11 @@ def _is_last(word: re.Match[str]) -> bool:
 
 
 def names_software(word: re.Match[str]) -> bool:
-    """As in "the Travis plugin"."""
-    following = re.match(r"[ -](\w+)", word.string[word.end() : word.end() + 20])
-    return following is not None and fold(following[1]) in word_list("software")
+    """As in "the Travis plugin", "install Jade" and "Mako is a template library"."""
+    following = _NEXT_WORD.match(after(word))
+    if following and fold(following[1]) in word_list("software"):
+        return True
+    return bool(_USED.search(before(word)) or _DESCRIBED.match(after(word, 70)))
 
 
 def _next_to(first: re.Match[str], second: re.Match[str]) -> bool:

@@ -24,11 +24,12 @@ _TARIFF = re.compile(
 _YOURS = re.compile(r"\b(?:your|you['’]?re|you are|you have|ihre?[mnrs]?|deine?[mnrs]?)\b[^.!?]*+\Z", re.I)
 _ALLOWING = re.compile(r"allow|whitelist|freigeb|firewall", re.I)
 _BEFORE_VALUE = re.compile(r"(?:[=.-]|: |\bport |[>→] )\Z", re.I)
-_BEFORE_CHOICE = re.compile(
-    r"(?:\b(?:click|tap|press|choose|select|tick|enable|disable|install|uninstall|use|run|turn o(?:n|ff)|under"
-    r"|(?:wählen|aktivieren|deaktivieren|installieren) sie|unter) [\"'„“`]?)\Z",
+_BEFORE_SWITCH = re.compile(
+    r"\b(?:click|tap|press|(?:un)?tick|enable|disable|(?:un|re)?install|(?:turn|switch) o(?:n|ff)"
+    r"|(?:de)?(?:aktivier|installier)(?:e|en sie)?|klicken sie auf) [\"'„“`]?\Z",
     re.I,
 )
+_BEFORE_CHOICE = re.compile(rf"{_BEFORE_SWITCH.pattern}|\b(?:choose|select|use|run|wählen sie) [\"'„“`]?\Z", re.I)
 _NUMBERED = re.compile(r"\d\d|[a-z]{5}\d")
 
 
@@ -38,7 +39,10 @@ class Gated:
     solution: str
     wordings: tuple[str, ...]
     doubtful: tuple[str, ...]
-    """Words still standing that staff must look at. If there is one, the entry must wait for review."""
+    """What staff must look at in the fix: words left standing, and placeholders where the thing to act on should be.
+
+    If there is one, the entry must wait for review.
+    """
 
 
 def gate(
@@ -74,16 +78,29 @@ def _gate_fix(text: str, evidence: Evidence) -> tuple[str, tuple[str, ...]]:
             (held if _may_be_the_operators(text, span, evidence) else gone).append(span)
     for span in evidence.doubtful(text):
         (gone if _only_points(text, span, evidence) else held).append(span)
-    return replace(text, gone), tuple(dict.fromkeys(_still_standing(text, held, gone)))
+    gone = merge(text, gone)
+    eaten = (f"[{span.kind}]" for span in gone if _is_acted_on(text, span, evidence))
+    return replace(text, gone), tuple(dict.fromkeys([*_still_standing(text, held, gone), *eaten]))
 
 
 def _still_standing(text: str, held: list[Span], gone: list[Span]) -> Iterator[str]:
     left = list(text)
-    for span in merge(text, gone):
+    for span in gone:
         left[span.start : span.end] = "\0" * (span.end - span.start)
     for span in merge(text, held):
         pieces = "".join(left[span.start : span.end]).split("\0")
         yield from (piece.strip(" .-_/:") for piece in pieces if lexicon.WORD.search(piece))
+
+
+def _is_acted_on(text: str, span: Span, evidence: Evidence) -> bool:
+    """ "Turn off [name]" helps nobody. "Select [company]" does, where that stands for the reader's own."""
+    lead = text[max(span.start - 24, 0) : span.start]
+    if span.kind not in ("name", "company", "place", "private", "id", "host"):
+        return False
+    if _BEFORE_SWITCH.search(lead):
+        return True
+    in_menu = lead.endswith((" > ", " → ")) or text.startswith((" > ", " → "), span.end)
+    return in_menu and not any(evidence.known.find(span.of(text)))
 
 
 def _is_tariff(text: str, span: Span, evidence: Evidence) -> bool:

@@ -14,7 +14,7 @@ _DIGIT_GROUPS = re.compile(
     r"(?: ?(?:x|ext\.? ?)\d{1,6})?(?!\w|:\d)"
 )
 _NOT_A_PHONE = re.compile(
-    r"(?:19|20)\d\d ?[-/] ?(?:19|20)\d\d|[1-9]\d{0,2}(?:[. ]000)+|\d+\.\d+|\d\d?(?:[ .]\d\d?){0,3}"
+    r"(?:19|20)\d\d ?[-/] ?(?:19|20)\d\d|[1-9]\d{0,2}(?:[. ]000){1,7}|\d{1,40}\.\d+|\d\d?(?:[ .]\d\d?){0,3}"
 )
 _CALLED_PHONE = re.compile(
     r"(?:phone|\btel\b|telefon|mobil|handy|\bcell|\bcall|\bfax|rufnummer|whatsapp)[^\d]{0,30}\Z", re.I
@@ -105,7 +105,9 @@ def _number_kind(found: re.Match[str]) -> Kind | None:
         or all(is_round(part) and len(part) > 2 for part in re.findall(r"\d+", number))
     ):
         return None
-    return "phone" if len(digits) <= 15 else "id"
+    return (
+        "phone" if len(digits) <= 15 and (number[0] == "0" or re.match(r"\d{3}\D\d{3}\D\d{4}(?!\d)", number)) else "id"
+    )
 
 
 def _can_be_id(value: str) -> bool:

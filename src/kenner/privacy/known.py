@@ -44,12 +44,15 @@ class Values:
             whole = "".join(map(_plainest, words))
             self._whole.setdefault(whole, kind)
             self._openings.add(whole[:_KEY].removesuffix("s"))
+        in_address = kind in ("email", "host", "url")
         humps = [hump for word in typed if kind != "secret" and word.isalpha() for hump in lexicon.humps(word)]
         for word in dict.fromkeys([*words, *humps]):
             if _gives_away(word, kind):
-                self._add_word(_plainest(word), "company" if kind in ("email", "host", "url") else kind)
+                self._add_word(_plainest(word), "company" if in_address else kind)
             elif _can_give_away(word, kind):
-                self._common.setdefault(word, kind)
+                self._common.setdefault(word, "private" if in_address else kind)
+                if _plainest(word) != word:  # Müller is a common word, but Muller is not
+                    self._add_word(_plainest(word), kind)
 
     def _add_word(self, word: str, kind: Kind) -> None:
         if word not in self._words:

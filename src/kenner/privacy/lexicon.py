@@ -78,7 +78,9 @@ def is_technical(word: str) -> bool:
 
 def is_generic(word: str) -> bool:
     """Of the words from which settings, errors and menu items are made."""
-    return word in FUNCTIONAL or len(word) == 1 or (is_technical(word) and word not in word_list("borrowed"))
+    return (
+        word in FUNCTIONAL or len(word) == 1 or (is_technical(word) and word_list("borrowed").isdisjoint(_bases(word)))
+    )
 
 
 def is_english_noun(word: str) -> bool:
@@ -89,6 +91,16 @@ def is_english_noun(word: str) -> bool:
 
 def is_english(word: str) -> bool:
     return word in word_list("derived/english")
+
+
+def is_only_german(word: str) -> bool:
+    """Of a plain word. In an English text it is likelier a name: Porto, Stockport."""
+    english = word in FUNCTIONAL or word in word_list("everyday") or is_technical(word) or len(word) == 1
+    return not english and not any(map(is_english, _bases(word)))
+
+
+def is_german(word: str) -> bool:
+    return word in word_list("derived/german") or is_german_noun(word)
 
 
 def is_everywhere(word: str) -> bool:
@@ -113,7 +125,11 @@ def is_wordy_name(word: str) -> bool:
 
 def is_german_noun(word: str) -> bool:
     """Written with a capital wherever it stands."""
-    return word in word_list("derived/german_nouns") or (word not in _common() and _is_compound(word))
+    return (
+        word in word_list("derived/german_nouns")
+        or word in word_list("routine")
+        or (word not in _common() and _is_compound(word))
+    )
 
 
 @cache
@@ -140,11 +156,11 @@ def _bases(word: str) -> Iterator[str]:
 
 def _is_compound(word: str, parts: int = 4) -> bool:
     """Rechnungsadresse is one. Family names and places are built alike, so their typical endings rule a word out."""
-    if not 8 <= len(word) <= _LONGEST_WORD or parts < 2 or word.endswith(_name_endings()):
+    if not 8 <= len(word) <= _LONGEST_WORD or parts < 2 or _ends_like_a_name(word):
         return False
     return any(
         _is_first_part(word[:cut]) and (_is_last_part(word[cut:]) or _is_compound(word[cut:], parts - 1))
-        for cut in range(3, len(word) - 3)
+        for cut in range(3, len(word) - 2)
     )
 
 
@@ -156,7 +172,11 @@ def _is_first_part(part: str) -> bool:
 
 
 def _is_last_part(part: str) -> bool:
-    return _is_part(part) or any(_is_part(part.removesuffix(ending)) for ending in ("s", "n", "en", "e"))
+    return (
+        part in word_list("routine")
+        or _is_part(part)
+        or any(_is_part(part.removesuffix(ending)) for ending in ("s", "n", "en", "e"))
+    )
 
 
 def _is_part(part: str) -> bool:
@@ -164,6 +184,8 @@ def _is_part(part: str) -> bool:
     return len(part) > 3 and ((german and part in _common()) or part in word_list("generic", "routine"))
 
 
-@cache
-def _name_endings() -> tuple[str, ...]:
-    return tuple(ending + case for ending in word_list("name_endings") for case in ("", "s"))
+def _ends_like_a_name(word: str) -> bool:
+    """The longest ending decides: Kundenportal ends in Portal, not in Tal."""
+    endings = (stem[-n:] for n in range(10, 2, -1) for stem in (word, word.removesuffix("s")))
+    known = next((ending for ending in endings if ending in word_list("name_endings", "routine")), None)
+    return known in word_list("name_endings")

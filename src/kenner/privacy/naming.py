@@ -9,14 +9,14 @@ from kenner.text.language import Language
 
 _OPENING = r"[\"'„“`]"
 _CALLED = re.compile(
-    r"\b(?:called|named|nicknamed?|codenamed?|namens|hei(?:ß|ss)t|hei(?:ß|ss)en|name is|name ist|name:|go by"
+    r"\b(?:called|named|nicknamed?|codenamed?|namens|(?<!es )(?<!das )hei(?:ß|ss)(?:t|en)|\w{0,20}name(?: ist?|:)|go by"
     r"|work(?:s|ing)? (?:at|for)|we at|here at|wir von|wir bei|arbeite (?:bei|für)|(?:live|living|based) in"
     rf"|wohnen? in|kommen? aus|grü(?:ß|ss)e aus) {_OPENING}?\Z",
     re.I,
 )
 _PREVIOUS = re.compile(
     rf"(?<!\w)(?P<own>(?:our|my|unser|mein) )?(?P<word>\w++)"
-    rf"(?:(?P<marked>[:=] ?{_OPENING}?| {_OPENING}| \()|(?(own) (?P<is>ist?)|(?: am| zu[mr])?)? )\Z",
+    rf"(?:(?P<marked>[:=] ?{_OPENING}?| {_OPENING}| \()|(?(own) (?P<is>ist?)|(?: [ai]m| zu[mr])?)? )\Z",
     re.I,
 )
 _NEXT = re.compile(r"[\"'“”`]? (\w{1,20})(?: (\w{1,20}))?")
@@ -29,7 +29,7 @@ _SPEAKS = re.compile(
 )
 _STARTS_CLAUSE = re.compile(r"(?:^|[\n.!?,;:(] ?|\b(?:but|and|so|because|then|aber|und) )\Z")
 _SIGNS = re.compile(r"[ .]{0,3}\s{0,8}\Z")
-_IN_PATH = re.compile(r"(?:^|[\s\"'(:~=])[/\\](?:[^\s/\\]*+[/\\])*+\Z|\S{24}(?<=[/\\])\Z|[#\\]\Z")
+_IN_PATH = re.compile(r"(?:^|[\s\"'(:~=])[/\\](?:[^\s/\\]{0,24}+[/\\]){0,12}+\Z|\S{24}(?<=[/\\])\Z|[#\\]\Z")
 _BEFORE_LABEL = re.compile(
     rf"(?:\b(?:click|tap|press|hit|clicked|tapped|pressed)(?:s|ing)?(?: on)?|\bunder| [>→]) {_OPENING}?"
     r"(?:[A-Z][a-z]+ ){0,2}\Z"
@@ -41,20 +41,22 @@ def is_introduced(text: str, start: int) -> bool:
     """Does the word at `start` follow "called", "project", "host" or the like?"""
     lead = text[max(start - 30, 0) : start]
     previous = _PREVIOUS.search(lead)
-    return bool(_CALLED.search(lead) or (previous and fold(previous["word"]) in word_list("holders")))
+    return bool(_CALLED.search(lead) or (previous and _is_holder(previous["word"])))
 
 
 def is_used_as_name(term: re.Match[str], language: Language | None) -> bool:
     """`language` is None for a text too short to tell."""
     word = fold(term[0])
-    if len(word) < 3 or word in lexicon.FUNCTIONAL or word in word_list("everyday", "routine", "titles", "not_secrets"):
+    if len(word) < 3 or word in lexicon.FUNCTIONAL or word in word_list("everyday", "titles", "not_secrets"):
+        return False
+    if language != "en" and word in word_list("routine"):
         return False
     if _CALLED.search(before(term)):
         return True
     if lexicon.is_generic(word):
         return False
     previous = _PREVIOUS.search(before(term))
-    holder = previous if previous and fold(previous["word"]) in word_list("holders") else None
+    holder = previous if previous and _is_holder(previous["word"]) else None
     if (holder and holder["marked"]) or _has_odd_capital(term, language) or _IN_PATH.search(before(term, 24)):
         return True
     if not lexicon.is_everywhere(word) and _acts_as_a_person(term):
@@ -64,13 +66,20 @@ def is_used_as_name(term: re.Match[str], language: Language | None) -> bool:
     return _names_in_english(term, holder)
 
 
-def continues_name(term: re.Match[str], language: Language | None) -> bool:
-    """Is this word, which follows one that is used as a name, a part of that name?"""
+def continues_name(name: str, term: re.Match[str], language: Language | None) -> bool:
+    """Is this word, which follows `name`, a part of it?"""
     word = fold(term[0])
     if word in lexicon.FUNCTIONAL or word in word_list("routine", "titles", "everyday") or not word.isalpha():
         return False
-    noun = language != "de" and lexicon.is_english_noun(word) and not lexicon.is_everywhere(word)
+    noun = name.islower() and language != "de" and lexicon.is_english_noun(word) and not lexicon.is_everywhere(word)
     return term[0].istitle() or (noun and word not in word_list("generic"))
+
+
+def _is_holder(typed: str) -> bool:
+    """Also as the end of a German compound: Grundschule, Tierarztpraxis."""
+    word = fold(typed)
+    ends = [word[n:] for n in range(4, len(word) - 4)] if typed.istitle() else []
+    return not word_list("holders").isdisjoint([word, *ends])
 
 
 def _acts_as_a_person(term: re.Match[str]) -> bool:
@@ -104,9 +113,15 @@ def _names_in_german(term: re.Match[str], previous: re.Match[str] | None, after_
         return True
     if word in word_list("towns") and before(term).endswith((" in ", " aus ", " nach ")):
         return True
+    if not term[0].istitle() or not is_bare(term):
+        return False
+    rare = word not in word_list("derived/frequent_german") and lexicon.is_german_noun(word)
+    if rare and not starts_sentence(term) and not word.endswith(("e", "en", "ern", "eln", "s")):  # plurals need none
+        return True
     noun = fold(previous["word"]) if previous and previous["word"].istitle() and not previous["marked"] else ""
-    beside_noun = lexicon.is_german_noun(noun) and noun not in word_list("derived/german")
-    return beside_noun and term[0].istitle() and is_bare(term) and noun not in word_list("routine")
+    is_inside = previous is not None and not starts_sentence(previous)
+    beside_noun = lexicon.is_german_noun(noun) and (noun not in word_list("derived/german") or is_inside)
+    return beside_noun and noun not in word_list("routine")
 
 
 def _names_in_english(term: re.Match[str], holder: re.Match[str] | None) -> bool:

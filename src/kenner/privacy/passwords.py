@@ -33,12 +33,12 @@ _VALUE = re.compile(
     re.I,
 )
 _STAND_IN = re.compile(
-    r"[$%]\(?\{?[A-Z_]+\}?\)?%?$|\$\{|\$\(|\$[a-z_]+$|\{\{|\{\w*\}$|<|\[.*\]$|[*x•.…_-]+$"
+    r"\A(?:[$%]\(?\{?[A-Z_]+\}?\)?%?$|\$\{|\$\(|\$[a-z_]+$|\{\{|\{\w*\}$|<|\[.*\]$|[*x•.…_-]+$"
     r"|(?:your|my|dein|ihr)[_ -]|https?://|~?/|\./|[A-Za-z_][\w.]*+[(\[]"
     r"|[A-Za-z_]++(?:\.[A-Za-z_]++)+$|[A-Z]++(?:_[A-Z0-9]++)+$|[a-z]++(?:_[a-z]++)+$|v?\d++(?:\.\d++)+$"
     r"|(?i:sha|aes|rsa|hs|rs|es|md|base|utf|argon|pbkdf|oauth|ed|ipv|x|pkcs|wpa)-?\d++[a-z-]{0,10}$"
     r"|\d{1,4}[+x%]$|\d{1,4}-?(?:[smhdk]|ms|min|[a-zäöü]{3,12})$|\d{4}-\d\d-\d\d|\d\d?:\d\d|2FA$"
-    r"|[^\s@]++@[\w.-]{1,80}\.[a-z]{2,24}$"
+    r"|[^\s@]++@[\w.-]{1,80}\.[a-z]{2,24}$)"
 )
 _DESCRIBES = re.compile(
     r"(?:ed|ing|ly|able|ible|less|ful|ive|where|lich|isch|ig|bar|los|iert)$|^(?:\w{0,6}ge|ver|er|be)\w{1,30}(?:t|en)$"

@@ -13,6 +13,7 @@ from kenner.privacy.spans import Kind, Span
 from kenner.text.language import detect
 
 _TOKEN = re.compile(rf"{lexicon.WORD.pattern}|[^\w\s]")
+_THIRD_PERSON = re.compile(r" (?:[a-zäöüß]{3,20}te|will|kann|sagt|meint) ")
 _NEVER = 2.0
 _Sentence = list[re.Match[str]]
 
@@ -63,13 +64,15 @@ def _is_candidate(token: re.Match[str], german: bool) -> bool:
     word = fold(token[0])
     if not word.isalpha() or len(word) < 2 or in_code(token):
         return False
+    if german and len(word) > 12 and lexicon.is_routine(word):
+        return False
     if not lexicon.is_plain(word) or _has_foreign_letter(token[0]):
         return not all(len(hump) > 1 and lexicon.is_generic(hump) for hump in lexicon.humps(token[0]) or [""])
-    if not token[0][0].isupper():
+    if not token[0][0].isupper() or (word in word_list("everyday") and not lexicon.is_wordy_name(word)):
         return False
     if lexicon.is_wordy_name(word) or not lexicon.is_listed(word):
-        return lexicon.is_wordy_name(word) or not _has_routine_part(word)
-    if word in lexicon.FUNCTIONAL or word in word_list("routine") or lexicon.is_technical(word):
+        return lexicon.is_wordy_name(word) or not (german and _has_routine_part(word))
+    if word in lexicon.FUNCTIONAL or (german and word in word_list("routine")) or lexicon.is_technical(word):
         return False
     noun = lexicon.is_german_noun(word) and (german or not lexicon.is_english(word))
     return lexicon.is_name(word) or not (starts_sentence(token) or noun)
@@ -99,6 +102,8 @@ def _how_sure(token: re.Match[str], person: float, german: bool) -> Kind | None:
     word = fold(token[0])
     if lexicon.is_name(word) or lexicon.is_name(word.removesuffix("s")):
         return "name"
+    if token[0].isupper():
+        return None if len(word) <= 5 else "private"
     if german and not is_bare(token):
         return "private" if person >= 0.9 else None
     return "name" if person >= 0.9 and not lexicon.is_public(word) else "private"
@@ -132,6 +137,8 @@ def _needed_for_common_word(token: re.Match[str], german: bool) -> float:
         return 0.3 if bare and not lexicon.is_listed(word) else 0.6
     if starts_sentence(token) and word in word_list("derived/german") and not lexicon.is_german_noun(word):
         return 0.9
+    if german and starts_sentence(token) and _THIRD_PERSON.match(after(token)):  # a common noun would have an article
+        return 0.0
     return 0.02 if bare else 0.15
 
 
@@ -146,7 +153,7 @@ def _needed_for_company(sentence: _Sentence, n: int, german: bool) -> float:
     # Willow Creek, but not Payment History.
     neighbours = [token[0] for token in (*sentence[max(n - 1, 0) : n], *sentence[n + 1 : n + 2])]
     in_run = any(other.istitle() and not lexicon.is_generic(fold(other)) for other in neighbours)
-    return 0.9 if in_run and not german and word not in word_list("everyday") else _NEVER
+    return 0.9 if in_run and not german else _NEVER
 
 
 def _is_product(sentence: _Sentence, n: int, surely_a_person: bool) -> bool:
@@ -165,4 +172,6 @@ def _is_product(sentence: _Sentence, n: int, surely_a_person: bool) -> bool:
 def _acts_or_goes_on(token: re.Match[str]) -> bool:
     """Tobiah restarted the server; ask Tobiah Quennell."""
     acts = re.match(r"['’]s| (?:[A-ZÄÖÜ]|\w+ed\b|sa[iy]|told|set|ran|ha[sdt]|did|can|from|to\b|and)", after(token))
-    return bool(acts or re.search(r"(?:[A-Z]\w+|ask|by|from|with|von|mit) \Z", before(token, 8)))
+    return bool(
+        acts or re.search(r"(?:[A-Z]\w+|ask|by|from|with|to|for|give|invite|von|mit|für|an) \Z", before(token, 8))
+    )

@@ -13,7 +13,7 @@ from kenner.text.language import Language, detect
 TERM = re.compile(rf"{lexicon.WORD.pattern}(?:(?:[_.-]++|(?<=\d)[,:](?=\d)){lexicon.WORD.pattern})*+")
 _STAGES = frozenset(["prod", "production", "staging", "stg", "dev", "qa", "uat"])
 _PUBLIC_NUMBER = re.compile(
-    r"\d{1,2}|(?:19[7-9]|20[0-4])\d|\d{1,2}[.,]\d|\d\d?:\d\d(?::\d\d(?:[.,]\d{1,6})?)?(?:[ap]m)?|\d\d?-\d\d?x?"
+    r"\d{1,2}|(?:19[7-9]|20[0-4])\d|\d{1,2}[.,]\d|\d\d?:\d\d(?::\d\d(?:[.,]\d{1,6})?)?(?:[ap]m)?|\d\d?-\d\d?x?|1:\d{1,3}0"
     r"|v?\d{1,3}(?:\.(?:\d{1,4}|x)){1,3}(?:-?(?:alpha|beta|rc|slim|alpine)[.\d]{0,4})?"
 )
 _COUNTED = re.compile(
@@ -61,7 +61,7 @@ def _continues(suspect: Span, term: re.Match[str], language: Language | None) ->
     if suspect.kind == "number":
         return term[0].isdigit()
     is_name = suspect.of(text).istitle() or lexicon.is_public(fold(suspect.of(text)))
-    return suspect.kind == "private" and is_name and continues_name(term, language)
+    return suspect.kind == "private" and is_name and continues_name(suspect.of(text), term, language)
 
 
 def _kind(term: re.Match[str], language: Language | None) -> Kind | None:
@@ -75,7 +75,8 @@ def _kind(term: re.Match[str], language: Language | None) -> Kind | None:
     one_word = lexicon.is_generic(word) or (word.isalpha() and lexicon.is_listed(word) and len(word) < 6)
     if not one_word and len(lexicon.humps(typed)) > 1:
         return None if _is_public_compound(term) else "id"
-    return "private" if not lexicon.is_public(word) or is_used_as_name(term, language) else None
+    common = lexicon.is_public(word) and (language != "en" or not lexicon.is_only_german(word))
+    return "private" if not common or is_used_as_name(term, language) else None
 
 
 def _is_public_number(term: re.Match[str]) -> bool:
@@ -103,7 +104,7 @@ def _is_public_compound(term: re.Match[str]) -> bool:
     parts = [part for piece in pieces for part in _parts(piece)]
     words = [part for part in parts if not part.isdigit()]
     numbered = any(part.isdigit() and not (is_round(part) and len(part) < 4) for part in parts)
-    named = any(map(lexicon.is_wordy_name, set(words) - word_list("generic")))
+    named = any(map(lexicon.is_wordy_name, set(words) - word_list("generic", "technical")))
     if numbered or named or not all(map(lexicon.is_public, words)):
         return False
     if all(lexicon.is_generic(word) or word in word_list("routine", "not_secrets") for word in words):
