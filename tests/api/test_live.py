@@ -110,3 +110,13 @@ def test_a_later_offer_is_not_taken_for_an_earlier_one_that_begins_alike(make_ap
     for invoice in (1, 12, 1):
         reply = ada.chat("Refund", after=reply, action={"tool": "refund", "arguments": {"invoice": invoice}})
         assert ada.get(f"{LIST}/{reply['ticket_id']}")["confirmation"] == reply["confirmation"]
+
+
+def test_a_reopened_reply_names_its_solution_while_that_is_published(caller, staff):
+    problem = "The CSV export is empty when a date filter is set."
+    solution = staff.post("/api/solutions", {"problem": problem, "solution": "Set the end date a day later."})
+    ada = caller("ada")
+    path = f"{LIST}/{ada.chat(problem)['ticket_id']}"
+    assert [one["text"] for one in ada.get(path)["messages"][-1]["sources"]] == [problem]
+    staff.post(f"/api/solutions/{solution['id']}/retire")
+    assert ada.get(path)["messages"][-1]["sources"] == []

@@ -12,9 +12,9 @@ from sqlalchemy import Connection
 from kenner.agent.phrases import phrase
 from kenner.api import live_views
 from kenner.api.access import AsCustomer, Id, Paged, Wired
-from kenner.api.live_changes import NO_TICKETS, Changes, versions
+from kenner.api.live_changes import Changes, versions
 from kenner.api.live_views import Conversation, ConversationSummary
-from kenner.db.paging import Paging
+from kenner.db.paging import Page, Paging
 from kenner.db.walls import confine
 from kenner.desk import customers, tickets
 from kenner.desk.tickets import Ticket
@@ -50,7 +50,7 @@ async def list_conversations(
     """The caller's tickets, most recently changed first. While the version is `after`, it waits `wait` seconds."""
     if wait:
         customer_id, version = await to_thread.run_sync(_version, services, user)
-        if version == after:
+        if _opaque(services, version) == after:
             await _change_or_timeout(request, _changes(request, services).after(customer_id, version), wait)
     return await to_thread.run_sync(_conversations, services, user, paging)
 
@@ -85,20 +85,23 @@ def _own_ticket(conn: Connection, user: User, ticket_id: str) -> Ticket:
 
 
 def _version(services: Services, user: User) -> tuple[str, str]:
+    """With the customer's id, which is empty, and so owns no ticket, where nothing is stored about them."""
     with services.db.read() as conn:
         customer_id = customer.id if (customer := customers.find(conn, user.id)) else ""
         return customer_id, versions(conn, [customer_id])[customer_id]
 
 
 def _conversations(services: Services, user: User, paging: Paging) -> Conversations:
-    with services.db.read() as conn:
-        if (customer := customers.find(conn, user.id)) is None:
-            return Conversations(services.name, NO_TICKETS, [], None)
-        confine(conn, customer.id)
-        # The version first: a change between the two reads then wakes the next request, and is not missed.
-        version = versions(conn, [customer.id])[customer.id]
-        found = live_views.summaries(conn, customer.id, paging)
-        return Conversations(services.name, version, found.items, found.next)
+    # The version first: a change between the two reads then wakes the next request, and is not missed.
+    customer_id, version = _version(services, user)
+    with services.db.read(customer_id or None) as conn:
+        found = live_views.summaries(conn, customer_id, paging) if customer_id else Page([])
+    return Conversations(services.name, _opaque(services, version), found.items, found.next)
+
+
+def _opaque(services: Services, version: str) -> str:
+    """A version counts staff's internal notes too."""
+    return services.db.digest("conversations", version)
 
 
 def _changes(request: Request, services: Services) -> Changes:

@@ -17,7 +17,6 @@ from kenner.db.tables.desk import tickets
 
 _TICK_SECONDS = 1
 _IDS_IN_A_QUERY = 5000
-NO_TICKETS = "0"
 
 
 @dataclass(frozen=True)
@@ -68,7 +67,7 @@ def versions(conn: Connection, customer_ids: Collection[str]) -> dict[str, str]:
     while batch := list(islice(ids, _IDS_IN_A_QUERY)):
         for owner, status, with_staff, count, messages in conn.execute(query.where(c.customer_id.in_(batch))):
             found[owner].append(f"{status}{with_staff:d}.{count}.{messages}")
-    return {owner: "-".join(parts) or NO_TICKETS for owner, parts in found.items()}
+    return {owner: "-".join(parts) for owner, parts in found.items()}
 
 
 def _stopping() -> bool:

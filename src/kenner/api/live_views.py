@@ -7,12 +7,14 @@ from sqlalchemy import Connection, func, select
 
 from kenner.agent import confirmations
 from kenner.agent.phrases import phrase
-from kenner.agent.replies import Confirmation
+from kenner.agent.replies import Confirmation, Source
+from kenner.agent.turn import cited
 from kenner.db.paging import Page, Paging
 from kenner.db.tables.desk import feedback, messages
 from kenner.desk import tickets
 from kenner.desk.tickets import Message, Speaker, Status, Ticket
 from kenner.desk.views import MessageView
+from kenner.solutions import shelf
 
 _PREVIEW_CHARS = 160
 
@@ -36,9 +38,12 @@ class ConversationSummary:
 
 
 @dataclass(frozen=True)
-class RatedMessage(MessageView):
-    helpful: bool | None
-    reported: bool
+class ShownMessage(MessageView):
+    """`sources` are the solutions behind a reply that are still published, each by its problem."""
+
+    sources: list[Source]
+    helpful: bool | None = None
+    reported: bool = False
 
 
 @dataclass(frozen=True)
@@ -46,7 +51,7 @@ class Conversation:
     id: str
     status: Status
     with_staff: bool
-    messages: list[RatedMessage]
+    messages: list[ShownMessage]
     confirmation: Confirmation | None
 
 
@@ -62,9 +67,21 @@ def conversation(conn: Connection, ticket: Ticket) -> Conversation:
     query = select(feedback.c.message_id, feedback.c.helpful, feedback.c.report.is_not(None))
     rows = conn.execute(query.filter_by(customer_id=ticket.customer_id))
     ratings = {message_id: {"helpful": helpful, "reported": reported} for message_id, helpful, reported in rows}
-    unrated = {"helpful": None, "reported": False}
-    rated = [RatedMessage(**vars(MessageView.of(one)) | ratings.get(one.id, unrated)) for one in said]
-    return Conversation(ticket.id, ticket.status, ticket.with_staff, rated, _asked(conn, ticket, said))
+    sources = _sources(conn, [one for one in said if one.role == "agent"])
+    shown = [
+        ShownMessage(**vars(MessageView.of(one)), sources=sources.get(one.id, []), **ratings.get(one.id, {}))
+        for one in said
+    ]
+    return Conversation(ticket.id, ticket.status, ticket.with_staff, shown, _asked(conn, ticket, said))
+
+
+def _sources(conn: Connection, replies: list[Message]) -> dict[str, list[Source]]:
+    published = {
+        one.id: Source(id=one.id, kind="solution", text=one.problem, url=one.url)
+        for one in shelf.by_id(conn, cited(replies)).values()
+        if one.status == "published"
+    }
+    return {reply.id: [published[one] for one in cited([reply]) if one in published] for reply in replies}
 
 
 def _previews(conn: Connection, ticket_ids: list[str]) -> dict[str, Preview]:

@@ -13,6 +13,7 @@ from starlette.types import ASGIApp
 
 from kenner.app import Kenner
 from kenner.demo.story import JONAS, PRIYA, SAM, STEPS
+from kenner.web.console import assets
 
 _FILES = Path(__file__).with_name("page_files")
 _SIGNED_IN_SECONDS = 24 * 3600
@@ -32,7 +33,9 @@ def with_page(app: Kenner) -> ASGIApp:
             return PlainTextResponse("The demo signs people in only on its own machine, at http://127.0.0.1.", 403)
         tokens = {user.id: app.token(user, seconds=_SIGNED_IN_SECONDS) for user in (PRIYA, JONAS, SAM)}
         cast = {"first": PRIYA, "second": JONAS, "staff": SAM}
-        return HTMLResponse(template.render(company=app.name, steps=STEPS, tokens=tokens, **cast), headers=_HEADERS)
+        icon = f"console/static/{assets.version()}/icon.svg"
+        html = template.render(company=app.name, steps=STEPS, tokens=tokens, icon=icon, **cast)
+        return HTMLResponse(html, headers=_HEADERS)
 
     routes = [Route("/", page), Mount("/demo", StaticFiles(directory=_FILES / "static")), Mount("", app.asgi)]
     return Starlette(routes=routes, lifespan=app.lifespan)

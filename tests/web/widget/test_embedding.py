@@ -63,8 +63,9 @@ def test_a_fresh_token_keeps_the_chat_and_another_users_clears_it(visit):
     expect(visit.say("Hello")).to_contain_text("Hello")
     assert visit.stored() == ["Which plan am I on?"]
     chat.evaluate("(chat) => { chat.token = null }")
-    expect(visit.page.get_by_role("status")).to_have_text("Your session has ended. Please sign in again.")
     expect(visit.replies).to_have_count(0)
+    visit.type("Still there?")
+    expect(visit.page.get_by_role("alert")).to_have_text("Your session has ended. Please sign in again.")
 
 
 def test_a_page_on_an_origin_that_is_not_allowed_gets_nothing(visit):

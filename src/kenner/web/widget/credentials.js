@@ -11,7 +11,10 @@ export async function fetchToken(url) {
   throw new KennerError(`${url} gave no token.`, { status: response.status >= 500 ? response.status : 401 });
 }
 
-/** Equal for two tokens of one user, so that a fresh token keeps the chat and another user's clears it. @param {Token | null} token */
+/**
+ * Equal for two tokens of one user, so that a fresh token keeps the chat and another user's clears it.
+ * @param {Token | null} token
+ */
 export function identity(token) {
   if (typeof token !== "string") return token;
   try {

@@ -56,7 +56,10 @@ export const button = (kind, click, ...children) => h("button", { type: "button"
 export const iconButton = (name, label, click, kind = "") =>
   h("button", { type: "button", class: `icon ${kind}`, "aria-label": label, title: label, click }, icon(name));
 
-/** A link that opens beside the page, or only its text where the address could run a script. @type {(url: string, kind: string, ...children: Child[]) => HTMLElement} */
+/**
+ * A link that opens beside the page, or only its text where the address could run a script.
+ * @type {(url: string, kind: string, ...children: Child[]) => HTMLElement}
+ */
 export function link(url, kind, ...children) {
   if (!/^(https?:\/\/|mailto:)/i.test(url)) return h("span", {}, children);
   return h("a", { href: url, title: url, class: kind, target: "_blank", rel: "noopener noreferrer" }, children);
@@ -72,7 +75,10 @@ export function form(kind, submit, ...children) {
   return element;
 }
 
-/** Makes these the children, and leaves in place those that already are: they keep their focus, selection and input. @type {(parent: Element, children: Child[]) => void} */
+/**
+ * Makes these the children, and leaves in place those that already are: they keep their focus, selection and input.
+ * @type {(parent: Element, children: Child[]) => void}
+ */
 export function arrange(parent, children) {
   const wanted = new Set(children.filter((child) => child instanceof Node));
   for (const child of [...parent.childNodes]) if (!wanted.has(child)) child.remove();

@@ -50,7 +50,7 @@ export class KennerChat extends HTMLElement {
 
   set token(token) {
     this.#token = token;
-    this.#build();
+    this.#renew();
   }
 
   get open() {
@@ -97,7 +97,14 @@ export class KennerChat extends HTMLElement {
   /** @type {(name: string, old: string | null, value: string | null) => void} */
   attributeChangedCallback(name, _, value) {
     if (name === "token") this.#token = value;
-    if (this.#parts) this.#build();
+    // While the element is first set up, its other attributes and properties are still to come.
+    if (this.#parts) this.#renew();
+  }
+
+  #renew() {
+    this.#build();
+    // A fresh token may be what was missing.
+    if (this.#parts?.session.state.connectionError?.status === 401) this.#watch();
   }
 
   /** Starts anew where the user, the server or the language has changed. */
@@ -138,7 +145,8 @@ export class KennerChat extends HTMLElement {
   /** A hidden tab holds no connection: browsers allow only six to one host over HTTP/1. */
   #watch = () => {
     this.#unwatch?.();
-    this.#unwatch = this.isConnected && !document.hidden ? this.#parts?.session.watch() : undefined;
+    const signedIn = this.#token || this.hasAttribute("token-url");
+    this.#unwatch = signedIn && this.isConnected && !document.hidden ? this.#parts?.session.watch() : undefined;
     this.#update();
   };
 

@@ -9,7 +9,10 @@ if (!customElements.get("kenner-chat")) {
   if (script?.matches("[data-token], [data-token-url]")) addLauncher(script);
 }
 
-/** A script tag with a token is all that a page needs: its `data-` attributes become the element's. @param {Element} script */
+/**
+ * A script tag with a token is all that a page needs: its `data-` attributes become the element's.
+ * @param {Element} script
+ */
 function addLauncher(script) {
   const chat = document.createElement("kenner-chat");
   for (const { name, value } of script.attributes)

@@ -42,9 +42,10 @@ export class KennerClient {
    * @returns {Promise<Api.Conversations>}
    */
   conversations({ cursor, after, signal } = {}) {
-    const query = `${cursor ? `&cursor=${part(cursor)}` : ""}${after ? `&after=${part(after)}&wait=${WAIT_SECONDS}` : ""}`;
+    const page = cursor ? `&cursor=${part(cursor)}` : "";
+    const wait = after ? `&after=${part(after)}&wait=${WAIT_SECONDS}` : "";
     const seconds = after ? WAIT_SECONDS + 15 : undefined;
-    return this.#http.request("GET", `/me/conversations?limit=20${query}`, { signal, seconds });
+    return this.#http.request("GET", `/me/conversations?limit=20${page}${wait}`, { signal, seconds });
   }
 
   /** @type {(ticketId: string) => Promise<Api.Conversation>} */

@@ -47,7 +47,10 @@ export class Thread {
   #changed;
   /** @type {(() => Promise<void>) | undefined} */
   #step;
-  /** The message that has no reply yet, and how many came before it. @type {{body: Api.ChatRequest, key: string, before: number} | undefined} */
+  /**
+   * The message that has no reply yet, and how many came before it.
+   * @type {{body: Api.ChatRequest, key: string, before: number} | undefined}
+   */
   #unanswered;
   /** Rises with every step and every read, so that a late answer cannot undo a newer one. */
   #clock = 0;

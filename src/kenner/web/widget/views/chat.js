@@ -46,7 +46,7 @@ export class ChatView {
       ),
       person: button(
         "",
-        this.#step(() => thread.handOff(t.person)),
+        this.#step(() => thread.handOff(t.repeated[0])),
         icon("person"),
         t.person,
       ),

@@ -62,7 +62,10 @@ function spoken(value, t) {
   return typeof value === "object" ? JSON.stringify(value) : String(value);
 }
 
-/** Without its reference, and without the `null` of an optional value. @type {(schema: Schema, root: Schema) => Schema} */
+/**
+ * Without its reference, and without the `null` of an optional value.
+ * @type {(schema: Schema, root: Schema) => Schema}
+ */
 function resolved(schema, root) {
   const chosen = (schema.anyOf ?? schema.oneOf)?.find((/** @type {Schema} */ one) => one.type !== "null");
   const target = root.$defs?.[(chosen ?? schema).$ref?.split("/").pop()];

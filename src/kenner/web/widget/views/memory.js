@@ -125,7 +125,10 @@ export class MemoryView {
     input.focus();
   }
 
-  /** A button for something final, which asks first. @type {(label: string, warning: string, final: string, act: () => Promise<void>) => HTMLElement} */
+  /**
+   * A button for something final, which asks first.
+   * @type {(label: string, warning: string, final: string, act: () => Promise<void>) => HTMLElement}
+   */
   #twice(label, warning, final, act) {
     const place = h("div");
     const back = () => {
