@@ -35,8 +35,7 @@ def relation(old: Parts, new: Parts, cues: Cues, cosine: float) -> Relation | No
     if not (shared(old.values, new.terms) or shared(new.values, old.terms)):
         return _without_common_value(old, new, cues, cosine)
     if missing(old.numbers, new.numbers) and missing(new.numbers, old.numbers):
-        narrower = missing(new.having("subject"), old.terms) and not cues.changed
-        return None if _other_subject(old, new) or narrower or cues.added else "replaces"
+        return None if _other_subject(old, new) or _may_be_another(old, new, cues) else "replaces"
     if _other_subject(old, new) and _parallel(old, new):
         return None
     if old.negated != new.negated:
@@ -54,8 +53,10 @@ def ends(old: Parts, retraction: Parts) -> bool:
         return False
     if shared(old.values, retraction.terms):
         return not (_other_subject(old, retraction) and retraction.values and _parallel(old, retraction))
-    named = retraction.terms - attribute_terms("single")
-    return bool(named) and not missing(named, old.terms)
+    meant = retraction.terms - attribute_terms("single")
+    if not any(word.named for word in retraction.words):
+        meant = retraction.having("subject") - attribute_terms("single") or meant
+    return bool(meant) and not missing(meant, old.terms)
 
 
 def renumbered(old: Parts, new: Parts) -> str | None:
@@ -73,12 +74,15 @@ def remainder(old: Parts, gone: Terms) -> str | None:
     """What is left of "we use A and B" without B, if that still names something."""
     runs = _value_runs(old)
     hit = [span for span, terms in runs if shared(terms, gone)]
-    listed = sum(word.named for word in old.words) > 1 or re.search(" (?:and|und) ", old.text)
+    names = [word.term for word in old.words if word.named and word.role == "value"]
+    listed = (shared(gone, frozenset(names)) and len(names) > 1) or re.search(" (?:and|und) ", old.text)
     if len(hit) != 1 or len(runs) < 2 or not listed:
         return None
     before, after = old.text[: hit[0][0]], old.text[hit[0][1] :]
     if joint := re.search(rf" ?{_CONNECTOR} $", before) if hit[0] != runs[0][0] else None:
         return before[: joint.start()] + re.sub(r"^ (?:for|für|as|als) [\w ]+?(?=,| and | und |$)", "", after)
+    if words("articles").intersection(tokens(before)[-1:]) and not after.startswith((" and", " und")):
+        return None  # "a boat at Foxton" is one thing
     if joint := re.match(rf"(?: (?:for|für|as|als) \w+)? ?{_CONNECTOR} ", after):
         return before + after[joint.end() :]
     return None
@@ -93,6 +97,8 @@ def _other_value(old: Parts, new: Parts, cues: Cues, cosine: float) -> Relation 
     same_subject = not missing(old.having("subject"), new.terms) and not missing(new.having("subject"), old.terms)
     if common & attribute_terms("single") and (same_subject or cues.changed):
         return "replaces"
+    if common and _other_attribute(old, new):
+        return None
     if common and (cues.changed or (same_subject and old.about == new.about and old.frame == new.frame)):
         return "replaces"
     versions = old.numbers and new.numbers
@@ -108,7 +114,7 @@ def _without_common_value(old: Parts, new: Parts, cues: Cues, cosine: float) -> 
         if not missing(new.numbers, old.numbers):
             return "repeats"
         counted_alike = not (missing(old.about, new.terms) and missing(new.about, old.terms))
-        return "replaces" if not cues.added and (counted_alike or cues.changed) else None
+        return "replaces" if not _may_be_another(old, new, cues) and (counted_alike or cues.changed) else None
     if not missing(new.terms, old.terms) or (cosine >= _SAME_MEANING and not new.numbers):
         return "repeats" if old.negated == new.negated else "replaces"
     return None
@@ -122,6 +128,20 @@ def _other_environment(old: Parts, new: Parts) -> bool:
 
 def _other_subject(old: Parts, new: Parts) -> bool:
     return bool(missing(old.having("subject"), new.terms) and missing(new.having("subject"), old.terms))
+
+
+def _other_attribute(old: Parts, new: Parts) -> bool:
+    """Where Ada lives says nothing of her diet. Of a thing, "it is on B now" may leave the attribute unsaid."""
+    was, now = (one.about & attribute_terms("single") for one in (old, new))
+    person = any(word.named and word.role == "subject" for word in old.words)
+    return was != now if person else bool(now - was)
+
+
+def _may_be_another(old: Parts, new: Parts, cues: Cues) -> bool:
+    """One subject is narrower ("my bike", "my wife's bike"), and nothing says that anything has changed."""
+    was, now = (one.having("subject") for one in (old, new))
+    narrower = missing(now, old.terms) or (now and missing(was, new.terms))
+    return cues.added or (bool(narrower) and not cues.changed)
 
 
 def _parallel(old: Parts, new: Parts) -> bool:

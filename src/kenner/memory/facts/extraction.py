@@ -10,8 +10,8 @@ from kenner.memory.facts.clauses import clauses
 from kenner.memory.facts.comparison import Cues
 from kenner.memory.facts.screening import LIKELY, POSSIBLE, Kind, forbidden, kind_of, lasting, never_kept
 from kenner.memory.facts.speech import Chances, speech
-from kenner.memory.facts.statements import take_apart, terms_in
-from kenner.memory.facts.vocabulary import attributes, tokens, words
+from kenner.memory.facts.statements import attribute_terms, take_apart, terms_in
+from kenner.memory.facts.vocabulary import tokens, words
 
 _MERE_STATEMENT_CHARS = 500
 _TRACE_OF_ORDER, _TRACE_OF_ENDING, _TRACE_OF_BUSINESS, _BESIDE_AN_ORDER = 0.04, 0.15, 0.15, 0.65
@@ -128,7 +128,7 @@ def _in_sentence(sentence: list[Clause], third_persons: bool) -> Iterator[Statem
 
 
 def _may_be_a_claim(clause: Clause) -> bool:
-    if attributes("single").keys().isdisjoint(tokens(clause.text)):
+    if not any(word.named or word.term in attribute_terms("single") for word in take_apart(clause.text).words):
         return clause.chances["order"] > _TRACE_OF_ORDER
     return forbidden(clause.text, clause.chances)
 

@@ -12,7 +12,7 @@ from kenner.llm.analyst import Analyst
 from kenner.logs import log_failure
 from kenner.memory.facts.clauses import tidy
 from kenner.memory.facts.extraction import Clause, Reading, Statement, credible, endings, joined, statement, statements
-from kenner.memory.facts.screening import CERTAIN, LIKELY, LONGEST_CHARS, POSSIBLE, Kind, forbidden, lasting
+from kenner.memory.facts.screening import LIKELY, LONGEST_CHARS, POSSIBLE, SURE, Kind, forbidden, lasting
 from kenner.memory.facts.speech import speech
 from kenner.memory.facts.statements import missing, take_apart, terms_in
 from kenner.memory.facts.vocabulary import data, tokens
@@ -107,10 +107,10 @@ def _source(text: str, reading: Reading) -> tuple[Clause, list[Clause]] | None:
 
 
 def _overlooked(reading: Reading, found: list[Statement], third_persons: bool) -> list[Statement]:
-    """What the local classifier is certain of and the model left out, as small models do."""
+    """What the local classifier is sure of and the model left out, as small models do."""
     covered = frozenset(term for one in found for term in take_apart(one.text).terms)
-    certain = {one.text.lower() for part in reading for one in part if lasting(one.chances, third_persons) >= CERTAIN}
-    local = (one for one in statements(reading, third_persons) if one.text.lower() in certain or one.cues.former)
+    sure = {one.text.lower() for part in reading for one in part if lasting(one.chances, third_persons) >= SURE}
+    local = (one for one in statements(reading, third_persons) if one.text.lower() in sure or one.cues.former)
     return [one for one in local if missing(take_apart(one.text).gist, covered)]
 
 

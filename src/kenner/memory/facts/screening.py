@@ -34,12 +34,13 @@ def kind_of(text: str, chances: Chances, third_persons: bool) -> Kind | None:
     # A retraction does nothing unless it names a known fact, so less is asked of it.
     if chances["ended"] >= (POSSIBLE if can_end(text) else LIKELY):
         return None if "?" in text else "ended"
-    if lasting(chances, third_persons) < LIKELY or not terms_in(text) or forbidden(text, chances):
+    if lasting(chances, third_persons) < POSSIBLE or not terms_in(text) or forbidden(text, chances):
         return None
     if chances["style"] > chances["fact"]:
         return "style" if chances["style"] >= (SURE if words("standing").isdisjoint(said) else LIKELY) else None
     chance = chances["fact"] + third_persons * chances["others"]
-    return "fact" if "?" not in text and chance >= _needed(text, said) else None
+    leads = chance >= max(chances.values()) and (third_persons or words("relations").isdisjoint(said[:2]))
+    return "fact" if "?" not in text and leads and chance >= _needed(text, said) else None
 
 
 def lasting(chances: Chances, third_persons: bool = False) -> float:
@@ -68,7 +69,7 @@ def _needed(text: str, said: list[str]) -> float:
     if len(said) > _PLAIN_WORDS or not words("troubles", "passing", "wishes").isdisjoint(said):
         return SURE if said[0] in words("first_persons", "possessives") else CERTAIN
     if not words("first_persons", "possessives").isdisjoint(said):
-        return POSSIBLE + 0.1
+        return POSSIBLE if said[0] in words("possessives") and not words("be").isdisjoint(said) else LIKELY
     parts = take_apart(text)
     named = any(word.named and word.role == "value" for word in parts.words)
     if said[0] in words("pointers"):

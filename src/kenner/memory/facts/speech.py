@@ -1,10 +1,11 @@
 """Tells what a clause does: states a fact, takes one back, asks, supposes, gives an order.
 
 An embedding mostly says what a clause is about, and its small words say what it does. A kernel ridge regression over
-both is fitted on the examples at first use. It has a closed form, which is ten times as quick as a logistic one here.
+both is fitted on the examples at first use. Its closed form fits far sooner than a logistic regression does.
 """
 
 import math
+import threading
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
@@ -54,22 +55,26 @@ class Speech:
         return np.asarray(np.exp(_STEEPNESS * (cosines - 1)), dtype=np.float32)
 
 
-@cache
+_fitted, _fitting = cache(Speech), threading.Lock()
+
+
 def speech(encoders: Encoders) -> Speech:
-    return Speech(encoders)
+    with _fitting:  # at a start, the first request and the curator both ask
+        return _fitted(encoders)
 
 
 def _wording(text: str) -> dict[str, float]:
-    """A sparse unit vector of the words, their classes, and the pairs of the text's outline."""
+    """A sparse unit vector of the words, their classes, and the pairs of its outline. Names are left out."""
     said = tokens(start := text[:_READ_CHARS])
-    outline = ["^", *map(_outline, said), "$"]
+    names = {start[word.start : word.end].lower() for word in take_apart(start).words if word.named}
+    outline = ["^", *("_" if word in names else _outline(word) for word in said), "$"]
     classes = {name: not words(name).isdisjoint(said) for name in _CLASSES.split()} | {
         "attribute": not all_attributes().keys().isdisjoint(said),
-        "name": any(word.named for word in take_apart(start).words),
+        "name": bool(names),
         "question": "?" in text,
         "last question": text.endswith("?"),
     }
-    marks = dict.fromkeys([*said, *map(" ".join, pairwise(outline))], 1.0)
+    marks = dict.fromkeys([*(word for word in said if word not in names), *map(" ".join, pairwise(outline))], 1.0)
     marks |= {f"<{name}>": _CLASS_WEIGHT for name, present in classes.items() if present}
     length = math.hypot(*marks.values())
     return {mark: weight / length for mark, weight in marks.items()}

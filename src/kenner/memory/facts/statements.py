@@ -148,12 +148,15 @@ def _subjects(said: list[str], content: list[int], names: set[int], numbers: set
         return [n for n in inside if n + 1 not in numbers or n == start]
 
     starts = [n + 1 for n, word in enumerate(said) if word in words("possessives", "purposes")]
+    starts += [1] if said and said[0] in words("settings") else []
     found = {n for start in starts for n in phrase(start)}
     opening = phrase(0)
     verb = next((n for n, word in enumerate(said) if word in words("be", "verbs")), None)
     if opening and opening[-1] + 1 < len(said) and said[opening[-1] + 1] in words("pronouns"):
         opening = []
-    if verb is None:
+    if verb is None and (lead := list(takewhile(names.__contains__, opening))) and lead != opening != content:
+        opening = lead  # "Ada lives in Leeds"
+    elif verb is None:
         opening = list(takewhile(lambda n: n not in names, opening[:-1] if opening[-1:] == content[-1:] else opening))
     # A name at the start is the subject of "Ada is vegan", but the value of "Okta is our login" or "Go 1.22 runs".
     owned = not words("first_persons", "possessives").isdisjoint(said)
