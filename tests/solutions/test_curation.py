@@ -8,7 +8,7 @@ DOUBTFUL = ["The export fails whenever we use zorbquil.", "Set export.engine=zor
 
 
 def undo(staff, action):
-    decision = next(one for one in decisions(staff) if one["action"] == action)
+    (decision,) = staff.get(f"/api/solutions/decisions?action={action}")["items"]
     return staff.request("POST", f"/api/solutions/decisions/{decision['id']}/undo")
 
 

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from kenner.api.access import AsStaff, Id, Paged, SerialId, Wired
 from kenner.db.paging import Page
-from kenner.solutions.decisions import Record
+from kenner.solutions.decisions import Action, Record
 from kenner.solutions.editor import Listing
 from kenner.solutions.entries import Status
 from kenner.text.storable import Line, Prose
@@ -53,9 +53,16 @@ def search_solutions(body: SearchRequest, user: AsStaff, services: Wired) -> Pag
 
 
 @router.get("/decisions")
-def list_solution_decisions(user: AsStaff, services: Wired, paging: Paged) -> Page[Record]:
+def list_solution_decisions(
+    user: AsStaff,
+    services: Wired,
+    paging: Paged,
+    action: Action | None = None,
+    solution_id: Line | None = None,
+    ticket_id: Line | None = None,
+) -> Page[Record]:
     """What became of each ticket and solution, and why. Newest first."""
-    return services.library.editor.decisions(paging)
+    return services.library.editor.decisions(paging, action, solution_id, ticket_id)
 
 
 @router.post("/decisions/{decision_id}/undo")

@@ -32,7 +32,10 @@ def _gathered(exchanges: Sequence[Exchange], problem: Sequence[Sentence]) -> lis
         if errand:
             return Nothing("it concerns only this customer's account")
         return _answer(exchanges, problem)
-    failed = [n for n in instructing if _failed(exchanges[n:], superseded=n != instructing[-1])]
+    instructing += [n for n in range(instructing[-1] + 1, len(exchanges)) if _diagnoses_anew(*exchanges[n - 1 : n + 1])]
+    # Advice that the customer never answered may be an afterthought, and then replaces nothing.
+    last = max((n for n in instructing if exchanges[n].customer), default=0)
+    failed = [n for n in instructing if _failed(exchanges[n:], superseded=n < last)]
     if failed == instructing:
         return _answer(exchanges[failed[-1] + 1 :], problem) or Nothing("the advice did not help")
     start = min(set(instructing) - set(failed))
@@ -50,6 +53,12 @@ def _instructs(one: Sentence, errand: bool) -> bool:
     if names(one.text):
         return one.does("step") >= 0.25 and one.does("step", "fact") >= 0.4
     return one.does("step") >= 0.4 and one.does("step", "fact") >= 0.65 and len(terms(one.text)) >= 2
+
+
+def _diagnoses_anew(before: Exchange, exchange: Exchange) -> bool:
+    """A second try that is put as a statement: "It needs a 5 V supply"."""
+    unasked = not any(one.asks or one.does("following") >= 0.5 for one in before.customer)
+    return unasked and bool(exchange.customer) and any(map(_adds_detail, exchange.staff))
 
 
 def _belongs(one: Sentence) -> bool:
@@ -71,12 +80,11 @@ def _failed(onwards: Sequence[Exchange], superseded: bool) -> bool:
         # That staff went on to other advice already speaks against this one.
         return against > max(0.2, max(one.does("following", "worked") for one in reply) - 0.25)
     # Staff resolved the ticket, so their last advice stands unless the customer plainly says otherwise.
-    later = [one for exchange in onwards for one in exchange.customer]
-    taken_over = any(one.does("case") >= 0.6 for exchange in onwards[1:] for one in exchange.staff)
-    complaints = [n for n, one in enumerate(reply) if one.does("failed") >= (0.5 if taken_over else 0.8)]
-    if not complaints:
-        return False
-    return taken_over or later[complaints[-1]] is later[-1]
+    went_on = any(max(one.does("case"), one.does("step")) >= 0.6 for later in onwards[1:] for one in later.staff)
+    if went_on:
+        failure = max((one.does("failed") for one in reply if not one.asks), default=0.0)
+        return failure >= 0.5 and not any(one.does("worked") > failure for one in reply)
+    return bool(reply) and reply[-1].does("failed") >= 0.8 and not any(later.customer for later in onwards[1:])
 
 
 def _answer(exchanges: Sequence[Exchange], problem: Sequence[Sentence]) -> list[Sentence]:
@@ -91,4 +99,4 @@ def _answer(exchanges: Sequence[Exchange], problem: Sequence[Sentence]) -> list[
 def _answers(one: Sentence, problem: Sequence[Sentence]) -> bool:
     on_topic = not problem or max(one.meaning @ other.meaning for other in problem) >= _ON_TOPIC
     general = one.does("step", "fact") >= (0.5 if names(one.text) else 0.7)
-    return general and not one.asks and len(terms(one.text)) >= 3 and bool(on_topic or names(one.text))
+    return general and not one.asks and len(terms(one.text)) >= 3 and bool(on_topic or literals(one.text))
