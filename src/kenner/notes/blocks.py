@@ -13,13 +13,17 @@ _FRONT_MATTER = re.compile(r"\A\s{0,20}---[ \t]*\n(?=[\w-]+:)(?:.*\n){1,60}?---[
 _COMMENT = re.compile(r"^ {0,3}<!--(?:(?!<!--|-->).)*+-->", re.MULTILINE | re.DOTALL)
 _TAG_LINE = re.compile(r"^ {0,3}</?(?:details|div|p|br|hr)\b[^<>\n]*>[ \t]*(?=$|<summary>)", re.MULTILINE)
 _SUMMARY = re.compile(r"^ {0,3}<summary>([^\n]{0,200})</summary>", re.MULTILINE)
-_TYPED_BULLET = re.compile(r"^([ \t\xa0]*+)(?:[•◦▪‣·●][ \t\xa0]?|[-*+–—][\xa0]|[–—] )", re.MULTILINE)
+_TYPED_BULLET = re.compile(r"^([ \t]*+)(?:[•◦▪‣·●][ \t]?|[–—] )", re.MULTILINE)
+_QUOTE = re.compile(r"^([ \t]*+)(?:>(?: |$|(?=[>A-Za-z*])))++", re.MULTILINE)
+_FENCE = re.compile(r"(^[ \t]*+(`{3,}+|~{3,}+)[^`\n]*+\n.*?(?:^[ \t]*+\2|\Z))", re.MULTILINE | re.DOTALL)
+_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
 
 # Notes keep their inline marks as written. An indented line is far more often a note than code, and so is "[x]: y".
+# The rule for quotes can take quadratic time, so their marks are taken off beforehand.
 _PARSER = (
     MarkdownIt("commonmark", {"html": False, "maxNesting": _DEEPEST + 4})
     .enable("table")
-    .disable(["inline", "text_join", "code", "reference"])
+    .disable(["inline", "text_join", "code", "reference", "blockquote"])
 )
 
 
@@ -40,7 +44,7 @@ def blocks(source: str) -> list[Block]:
     stack = [Block("root")]
     for token in _PARSER.parse(_tidied(source)):
         if token.level > _DEEPEST:
-            raise TooLarge(f"line {stack[-1].line}: lists or quotes are nested more than {_DEEPEST // 2} deep")
+            raise TooLarge(f"line {stack[-1].line}: lists are nested more than {_DEEPEST // 2} deep")
         if token.nesting < 0:
             stack.pop()
         elif token.type == "inline":
@@ -64,8 +68,16 @@ def _block(token: Token, parent: Block) -> Block:
 
 def _tidied(source: str) -> str:
     """Without what is no note, and with every line where it was."""
-    source = re.sub(r"\r\n?", "\n", source.removeprefix("\ufeff"))
-    for pattern in (_FRONT_MATTER, _COMMENT, _TAG_LINE):
-        source = pattern.sub(lambda found: "\n" * found[0].count("\n"), source)
-    source = _SUMMARY.sub(r"###### \1", source)
-    return _TYPED_BULLET.sub(lambda found: found[1].replace("\xa0", " ") + "- ", source)
+    source = _COLOUR.sub("", re.sub(r"\r\n?", "\n", source.removeprefix("\ufeff")))
+    source = _FRONT_MATTER.sub(_blank, re.sub("[\xa0\u202f]", " ", source))
+    parts = _FENCE.split(source)  # prose, a fenced block, its mark, prose, …
+    return "".join(_tidied_prose(part) if n % 3 == 0 else part for n, part in enumerate(parts) if n % 3 < 2)
+
+
+def _tidied_prose(text: str) -> str:
+    text = _TAG_LINE.sub("", _COMMENT.sub(_blank, _QUOTE.sub(r"\1", text)))
+    return _TYPED_BULLET.sub(r"\1- ", _SUMMARY.sub(r"###### \1", text))
+
+
+def _blank(found: re.Match[str]) -> str:
+    return "\n" * found[0].count("\n")

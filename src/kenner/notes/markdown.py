@@ -105,8 +105,6 @@ def _notes(siblings: Sequence[Block], context: Context) -> list[Note]:
 def _contained(block: Block, context: Context) -> list[Note]:
     if block.kind == "table":
         return list(_rows(block, context))
-    if block.kind not in _LISTS:
-        return _notes(block.children, context)
     if block.kind == "ordered_list" and context and cue("heading", "steps").search(context[-1]):
         steps = [f"{n}. {_flat(item)}" for n, item in enumerate(block.children, 1)]
         if len(body := " ".join(steps)) <= _LONGEST_GROUP:
