@@ -79,8 +79,7 @@ def adopt(
 
     from kenner.notes import files, git, pages
 
-    found = files.read_all(paths)
-    chosen = [one for one in found if one.name in paths or files.is_index(Path(one.name))]
+    chosen = [one for one in files.read_all(paths) if one.name in paths or files.is_index(Path(one.name))]
     if not (memories := [one for one in chosen if not pages.is_ours(one.text, "export")]):
         raise InvalidInput(f"There is no {files.INDEX} to adopt there.")
     root = git.top(Path.cwd()) or Path.cwd()
@@ -89,7 +88,7 @@ def adopt(
         typer.echo("\n".join(f"{one.name} ({one.size:,} bytes)" for one in memories), err=True)
         typer.confirm(f"Back these up and replace each with a pointer to {folder}?", abort=True, err=True)
     with _workspace() as workspace:
-        _learn(workspace, found)
+        _learn(workspace, files.read_all([*paths, *(name for one in memories for name in files.named_in(one))]))
         backups = workspace.adopt(memories, folder)
         export = workspace.export(folder, budget, repo)
     advice = pages.instructions(Path(os.path.relpath(folder, root)).as_posix())

@@ -35,6 +35,13 @@ def read_all(paths: Sequence[str]) -> list[NoteFile]:
     return [parsed(name, read(Path(name))) for name in names.values()]
 
 
+def named_in(file: NoteFile) -> list[str]:
+    """The Markdown files beside a MEMORY.md that it points to. They hold the notes that it only lists."""
+    names = set(re.findall(r"[\w.-]+", file.text))
+    beside = sorted(Path(file.name).parent.glob("*.md"))
+    return [str(one) for one in beside if names & {one.name, f"{one.name}."} and not one.stem.isupper()]
+
+
 def parsed(name: str, text: str) -> NoteFile:
     try:
         return NoteFile(name, _agent_of(Path(name)), Path(name).stat().st_size or len(text.encode()), text, parse(text))

@@ -31,7 +31,7 @@ class Lesson:
 def support(entry: Entry) -> float:
     """0 for what one agent said once. Another agent counts for more than a repeat."""
     agents = {*entry.attrs.get("agents", ()), *entry.attrs.get("helped", ())}
-    return math.log2(entry.evidence) + math.log2(max(len(agents), 1))
+    return math.log2(entry.evidence) + math.log2(min(len(agents), entry.evidence) or 1)
 
 
 def rank(entry: Entry) -> float:

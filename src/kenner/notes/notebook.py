@@ -15,18 +15,15 @@ from kenner.memory.decisions import Add, Retire
 from kenner.memory.entries import Status
 from kenner.memory.journal import Observation
 from kenner.memory.ledger import Ledger, Record, history
-from kenner.memory.recall import recall
 from kenner.memory.store import Memory
-from kenner.notes.lessons import Lesson, support
+from kenner.notes.lessons import Lesson
 from kenner.notes.markdown import LONGEST_NOTE
 from kenner.notes.policy import NotesPolicy
 from kenner.notes.recorder import AgentStatus, Recorder, entry_of
+from kenner.notes.search import search
 from kenner.notes.topics import Topics
 from kenner.settings import Settings
 from kenner.text.storable import storable
-
-_POOL, _POOL_FOR_A_TOPIC = 30, 300
-_SUPPORT_WEIGHT, _MOST_SUPPORT = 0.15, 4  # it settles near ties, and never lifts a note that is beside the point
 
 
 @dataclass(frozen=True)
@@ -46,12 +43,9 @@ class Notebook:
         if not (query := storable(query.strip()[:LONGEST_NOTE])):
             raise InvalidInput("The query is empty.")
         topic = self._topics.named(topic) if topic else None
+        (vector,) = self.memory.embed("topics", [query])
         with self.reading() as bank:
-            if bank is None:
-                return []
-        hits = recall(self.memory, bank.key, query, max(limit, _POOL_FOR_A_TOPIC if topic else _POOL))
-        hits.sort(key=lambda hit: -hit.score - _SUPPORT_WEIGHT * min(support(hit.entry), _MOST_SUPPORT))
-        return [Lesson.of(hit.entry) for hit in hits if topic in (None, hit.entry.ref)][:limit]
+            return [Lesson.of(entry) for entry in search(bank, query, vector, limit, topic)] if bank else []
 
     def topics(self) -> list[Topic]:
         """The configured ones, then any earlier ones that still hold notes."""

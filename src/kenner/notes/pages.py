@@ -72,6 +72,10 @@ def is_ours(text: str, *kinds: str) -> bool:
     return text.lstrip().startswith(tuple(line(kind) for kind in kinds or ("export", "pointer")))
 
 
+def is_topic(text: str, topic: str) -> bool:
+    return text.startswith(_head(topic).rstrip())
+
+
 def numbers(text: str) -> set[int]:
     return {int(number) for number in _NUMBER.findall(text)}
 
@@ -84,8 +88,8 @@ def added(text: str, entries: Collection[Entry]) -> str:
 
 
 def without_added(pointer_text: str) -> str:
-    first, title, *advice = (one for one in pointer_text.split("\n") if _fixed_lines().fullmatch(one.strip()))
-    return "\n".join([first, title, "", *advice, ""])
+    own = [one for one in pointer_text.split("\n") if _fixed_lines().fullmatch(one.strip())]
+    return "\n".join([*own[:2], "", *own[2:], ""])
 
 
 def _index(counts: Mapping[str, int], shown: Mapping[str, int], rest: Sequence[Entry], agents: Sequence[str]) -> str:

@@ -86,7 +86,7 @@ class Workspace:
         for name, text in export.files.items():
             self._replace(folder / name, text)
         for file in earlier:
-            if Path(file.name).name not in export.files and Path(file.name).stem in file.text[:300]:
+            if Path(file.name).name not in export.files and pages.is_topic(file.text, Path(file.name).stem):
                 self._replace(Path(file.name), None)
         for file in self._adopted():
             if pages.is_ours(file.text, "pointer"):
