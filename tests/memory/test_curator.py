@@ -1,17 +1,19 @@
 from datetime import timedelta
 
 import pytest
-from sqlalchemy import update
+from sqlalchemy import select, update
 
 from kenner.db.columns import now
 from kenner.db.paging import Paging
 from kenner.db.tables.memory import banks
 from kenner.errors import Conflict, EncoderUnavailable
+from kenner.memory import leases
 from kenner.memory.curator import Curator
 from kenner.memory.decisions import Add, Confirm, Supersede
 from kenner.memory.entries import Draft
 from kenner.memory.journal import Backlog
 from kenner.memory.ledger import Ledger, history
+from tests.servers import wait_until
 
 
 class Settings:
@@ -125,4 +127,17 @@ def test_a_lease_keeps_curators_apart_and_a_lost_one_does_no_harm(memory):
 
     curator(memory, during=meanwhile).curate(key)
     assert counts == [0, 1]
+    assert held(memory) == {"a=1": 1}
+
+
+def test_a_slow_curator_keeps_its_lease(memory, monkeypatch):
+    monkeypatch.setattr(leases, "LASTS", timedelta(seconds=0.3))
+    key, ends = record(memory, "a=1"), set()
+
+    def renewed():
+        with memory.db.read() as conn:
+            ends.add(conn.scalar(select(banks.c.lease_until)))
+        return len(ends) > 2
+
+    assert curator(memory, during=lambda: wait_until(renewed, 20)).curate(key) == 1
     assert held(memory) == {"a=1": 1}

@@ -20,6 +20,8 @@ from kenner.memory.store import Memory
 
 Proposal = TypeVar("Proposal")
 
+_TURN_SECONDS = 1
+
 logger = logging.getLogger(__name__)
 
 
@@ -49,7 +51,7 @@ class Curator:
         while waiting := self.waiting(kinds, up_to):
             done = 0
             for bank in waiting:
-                progress(count := self.curate(bank))
+                progress(count := self.turn(bank))
                 done += count
             if not done:
                 time.sleep(0.05)
@@ -65,6 +67,14 @@ class Curator:
         with self.db.read() as conn:
             row = conn.execute(select(*journal.BANK_KEY).where(banks.c.id == bank_id)).first()
         return BankKey(*row) if row else None
+
+    def turn(self, key: BankKey) -> int:
+        """Batch after batch for a moment, since finding the waiting banks reads the whole backlog."""
+        end, done = time.monotonic() + _TURN_SECONDS, 0
+        while True:
+            done += (count := self.curate(key))
+            if count < self.policies[key.kind].batch or time.monotonic() > end:
+                return done
 
     def curate(self, key: BankKey) -> int:
         """Works off one batch of one bank and returns its size: 0 where there is none, or another curator is at it."""

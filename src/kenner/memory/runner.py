@@ -82,7 +82,7 @@ class ThreadRunner:
             self._jobs.offer(woken)
             self._stopping.wait(_GATHER_SECONDS)
             return 0
-        return sum(self._curator.curate(bank) for bank in self._curator.waiting() if not self._stopping.is_set())
+        return sum(self._curator.turn(bank) for bank in self._curator.waiting() if not self._stopping.is_set())
 
     def _do_chores(self, chores: Sequence[Chore]) -> None:
         due = dict.fromkeys(chores, 0.0)
