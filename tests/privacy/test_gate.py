@@ -51,6 +51,8 @@ def test_a_ticket_of_public_words_passes_whole(run, customer, staff):
         ("Das betrifft nur die Bäckerei Korn.", "korn"),
         ("Bramble from your team said so.", "bramble"),
         ("It says error: INV-20311 was not found.", "20311"),
+        ("it does not load\n\nThistle", "thistle"),
+        ("chase and amber cannot log in", "amber"),
         ("it shows 48213 instead", "48213"),
         ("harbor_rw cannot connect", "harbor"),
         ("my password is sunflower.", "sunflower"),

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from kenner.privacy import lexicon
 from kenner.privacy.lists import fold, word_list
-from kenner.privacy.prose import after, before, in_code
+from kenner.privacy.products import names_software
+from kenner.privacy.prose import after, before, in_code, starts_clause
 from kenner.privacy.spans import Span
 
 _INTRODUCED = re.compile(
@@ -39,27 +40,18 @@ _DOES = re.compile(
     r"|set|sent|ran|and i|from|who|[a-z]{3,12}ed|sagt|meint|hat|ist|kann)\b",
     re.I,
 )
-_STARTS_CLAUSE = re.compile(
-    r"(?:^|[\n.!?,;:(] ?|\b(?:but|when|so|because|if|since|then|after|that|aber|weil) )\Z", re.I
-)
 _ENDS_PHRASE = re.compile(r" ?(?:$|[\n\r,.!?;:)])| (?:to|and|in|at|on|about|as|know|too|here|und|hier)\b")
-_NEXT_WORD = re.compile(r"[ -](\w+)")
-_USED = re.compile(
-    r"\b(?:install(?:ing|ed)?|us(?:e|es|ing)|upgraded?|version of|built (?:on|with)|powered by) \Z", re.I
-)
-_DESCRIBED = re.compile(
-    r" (?:v?\d{1,3}\.\d|supports|provides|is (?:licensed|written in|built|installed)"
-    r"|is an? (?:[\w-]{1,20} ){0,4}(?:library|tool|framework|package|plugin|module|extension|collection)\b)"
-)
 _EVERYBODY = ("folks", "sir", "madam", "zusammen", "leute", "allerseits")
 _SHORTENED = ("mr", "mrs", "ms", "mx", "dr", "prof", "hr", "fr")
-_MONTHS = ("april", "may", "june", "august", "jan", "mai")
-_FORM = re.compile(
-    r"(?:,? )(?:Inc|LLC|LLP|Ltd|Limited|PLC|plc|Corp|Corporation|(?i:gmbh)|AG|KG|UG|OHG|GbR|e\.V|B\.V|S\.A|Pty)\b"
-)
-_COMPANY = re.compile(
-    rf"(?<![\w-])(?:[A-ZÄÖÜ][\w'’-]{{0,40}}+(?: &| und)? ){{0,3}}[A-ZÄÖÜ][\w'’-]{{0,40}}+(?:{_FORM.pattern})"
-)
+_SELDOM_NAMES = (
+    "april", "may", "june", "august", "jan", "mai", "will", "max", "page", "ruby", "summer", "autumn", "chip", "dot",
+    "art", "bill",
+)  # fmt: skip
+_ASKED = re.compile(r"\b(?:ask|asked|tell|told|ping|frag) \Z", re.I)
+_SPEAKS = re.compile(r"['’]s\b| (?:said|says|told|tried|asked|sagt|meint|and i)\b")
+_NO_TITLE = re.compile(r"\d ?ms\W{1,3}\Z|\bmiss \Z|\bMS \Z")
+_FORM = r",? (?:Inc|LLC|LLP|Ltd|Limited|PLC|plc|Corp|Corporation|(?i:gmbh)|AG|KG|UG|OHG|GbR|e\.V|B\.V|S\.A|Pty)\b"
+_COMPANY = re.compile(rf"(?<![\w-])(?:[A-ZÄÖÜ][\w'’-]{{0,40}}+(?: &| und)? ){{0,3}}[A-ZÄÖÜ][\w'’-]{{0,40}}+{_FORM}")
 
 
 def find_cued(text: str) -> Iterator[Span]:
@@ -73,28 +65,20 @@ def find_cued(text: str) -> Iterator[Span]:
 def continues_name(word: re.Match[str], german: bool, follows: str) -> bool:
     """Could this word, which stands next to a name, be a part of it? `follows` is the name's word before it, if any."""
     folded, capital = fold(word[0]), word[0].istitle()
-    if not folded.isalpha() or folded in word_list("titles", "people") or in_code(word):
-        return False
-    if folded in lexicon.FUNCTIONAL:
+    if not _can_be_name(word) or folded in lexicon.FUNCTIONAL:
         return False
     if not lexicon.is_plain(folded):
         return capital or word[0].islower()
-    if (
-        german
-        and capital
-        and not (lexicon.is_german(folded) or (lexicon.is_technical(folded) and lexicon.is_listed(folded)))
-    ):
+    if german and capital and not lexicon.is_german(folded) and folded not in word_list("technical", "generic"):
         return folded not in word_list("everyday")
     if not follows:
         return (lexicon.is_wordy_name(folded) and capital) or word[0] == "van"
-    if capital:
-        surname = fold(follows) in word_list("derived/given_names") and not lexicon.is_generic(folded)
-        return (
-            surname
-            or lexicon.is_name(folded)
-            or not (lexicon.is_generic(folded) or (german and lexicon.is_listed(folded) and not _is_last(word)))
-        )
-    return folded in word_list("derived/family_names") and not lexicon.is_generic(folded) and _is_last(word)
+    if lexicon.is_generic(folded):
+        return capital and lexicon.is_name(folded)
+    if not capital:
+        return folded in word_list("derived/family_names") and _is_last(word)
+    next_noun = german and lexicon.is_listed(folded) and not _is_last(word)
+    return not next_noun or lexicon.is_name(folded) or fold(follows) in word_list("derived/given_names")
 
 
 def is_particle(typed: str) -> bool:
@@ -106,47 +90,42 @@ def _is_last(word: re.Match[str]) -> bool:
     return bool(_ENDS_PHRASE.match(word.string, word.end()) or _DOES.match(word.string, word.end()))
 
 
-def names_software(word: re.Match[str]) -> bool:
-    """As in "the Travis plugin", "install Jade" and "Mako is a template library"."""
-    following = _NEXT_WORD.match(after(word))
-    if following and fold(following[1]) in word_list("software"):
-        return True
-    return bool(_USED.search(before(word)) or _DESCRIBED.match(after(word, 70)))
-
-
 def _next_to(first: re.Match[str], second: re.Match[str]) -> bool:
     gap = first.string[first.end() : second.start()]
     return gap in (" ", ", ", " (") or (gap in (". ", " . ") and fold(first[0]) in _SHORTENED)
 
 
+def _can_be_name(word: re.Match[str]) -> bool:
+    folded = fold(word[0])
+    return folded.isalpha() and folded not in word_list("titles", "people") and not in_code(word)
+
+
 def _is_cued(word: re.Match[str], previous: str) -> bool:
-    folded, text = fold(word[0]), word.string
-    lead = before(word)
-    if not folded.isalpha() or len(folded) < 2 or in_code(word) or folded in word_list("titles", "people"):
+    """The surer the cue, the less the word itself need look like a name."""
+    if len(word[0]) < 2 or not _can_be_name(word):
         return False
+    folded, lead, capital = fold(word[0]), before(word), word[0].istitle()
     strange, wordy = not lexicon.is_plain(folded), lexicon.is_wordy_name(folded)
     could_be = strange or wordy or (lexicon.is_name(folded) and folded not in lexicon.FUNCTIONAL)
-    ends = bool(_ENDS_PHRASE.match(text, word.end()))
+    ends = bool(_ENDS_PHRASE.match(word.string, word.end()))
     if _INTRODUCED.search(lead):
-        return could_be or word[0].istitle()
-    if previous in word_list("titles") and not re.search(r"\d ?ms\W{1,3}\Z|\bmiss \Z|\bMS \Z", lead):
-        return (could_be or (word[0].istitle() and folded not in lexicon.FUNCTIONAL)) and not lexicon.is_technical(
-            folded
-        )
-    if word[0].istitle() and ends and _QUOTED.search(lead):
-        return not lexicon.is_generic(folded) and folded not in word_list("everyday")
-    if word[0].istitle() and _is_unusual(folded) and _is_announced(word, previous, ends):
+        return could_be or capital
+    if previous in word_list("titles") and not _NO_TITLE.search(lead):
+        return (could_be or (capital and folded not in lexicon.FUNCTIONAL)) and not lexicon.is_technical(folded)
+    if capital and _is_unusual(folded) and _is_announced(word, previous, ends):
         return True
-    if not could_be or (re.search(r"\b(?:the|an?) \Z", lead, re.I) and not strange):
+    if not could_be or (not strange and lead.lower().endswith((" the ", " a ", " an "))):
         return False
-    if previous in word_list("people") or _ADDRESSED.search(lead) or (_SIGNED.search(lead) and ends):
-        modal = folded in ("will", "may") and not word[0].istitle()
-        return strange or (wordy and not modal) or (word[0].istitle() and not lexicon.is_generic(folded) and ends)
-    return _acts_like_a_person(word, lead) if wordy else _is_plain_name(word, folded)
+    if previous in word_list("people") or _ADDRESSED.search(lead) or (ends and _SIGNED.search(lead)):
+        modal = folded in ("will", "may") and not capital
+        return strange or (wordy and not modal) or (capital and ends and not lexicon.is_generic(folded))
+    return _acts_like_a_person(word) if wordy else _is_plain_name(word, folded)
 
 
 def _is_announced(word: re.Match[str], previous: str, ends: bool) -> bool:
-    """After a word for a person, a greeting, or the dash of a signature."""
+    """After a word for a person, a quotation, a greeting, or the dash of a signature."""
+    if ends and _QUOTED.search(before(word)):
+        return True
     if previous in word_list("people"):
         return before(word, 2)[0] != "," and not lexicon.is_technical(fold(word[0]))
     greeted = _GREETED.search(before(word))
@@ -162,24 +141,16 @@ def _is_plain_name(word: re.Match[str], folded: str) -> bool:
     return len(folded) > 3 and lexicon.is_given_name(folded) and not word[0].isupper() and not names_software(word)
 
 
-def _acts_like_a_person(word: re.Match[str], lead: str) -> bool:
-    """ "ask mark to" and "rose said", but not "to mark it" or "the bill is"."""
-    folded, text = fold(word[0]), word.string
-    if folded in _MONTHS or folded in ("will", "max", "page", "ruby", "summer", "autumn", "chip", "dot", "art", "bill"):
-        speaks = re.match(
-            r"['’]s\b| (?:said|says|told|tried|asked|sagt|meint|and i)\b", text[word.end() : word.end() + 8]
-        )
-        asked = re.search(r"\b(?:ask|asked|tell|told|ping|frag) \Z", lead, re.I)
-        return bool(asked or (speaks and (_DONE_TO.search(lead) or _STARTS_CLAUSE.search(lead))))
-    partner = re.match(r" (?:and|und|&) (\w+)", text[word.end() : word.end() + 30]) or re.search(
-        r"(\w+) (?:and|und|&) \Z", lead
-    )
-    if partner and (lexicon.is_wordy_name(fold(partner[1])) or lexicon.is_given_name(fold(partner[1]))):
-        return True
+def _acts_like_a_person(word: re.Match[str]) -> bool:
+    """As in "ask mark to" and "rose said", but not "to mark it" or "the bill is"."""
+    text, lead = word.string, before(word)
+    if fold(word[0]) in _SELDOM_NAMES:
+        speaks = _SPEAKS.match(text, word.end()) and (_DONE_TO.search(lead) or starts_clause(word))
+        return bool(speaks or _ASKED.search(lead))
     acts = bool(_DOES.match(text, word.end()))
     if _DONE_TO.search(lead):
-        return acts or bool(_ENDS_PHRASE.match(text, word.end()) and not re.search(r"\b(?:to|and) \Z", lead))
-    return acts and bool(_STARTS_CLAUSE.search(lead))
+        return acts or (bool(_ENDS_PHRASE.match(text, word.end())) and not lead.endswith((" to ", " and ")))
+    return acts and starts_clause(word)
 
 
 def _companies(text: str) -> Iterator[Span]:

@@ -4,7 +4,7 @@ import re
 
 from kenner.privacy import lexicon
 from kenner.privacy.lists import fold, word_list
-from kenner.privacy.prose import before, in_code, is_bare, starts_sentence
+from kenner.privacy.prose import before, in_code, is_bare, starts_clause, starts_sentence
 from kenner.text.language import Language
 
 _OPENING = r"[\"'„“`]"
@@ -21,13 +21,11 @@ _PREVIOUS = re.compile(
 )
 _NEXT = re.compile(r"[\"'“”`]? (\w{1,20})(?: (\w{1,20}))?")
 _OWNED = re.compile(rf"\b(?:our|my|the|your|on|in) {_OPENING}?\Z", re.I)
-_WITH_SOMEONE = re.compile(r"\b(?:for|with|from|by|mit|von|für|bei|laut|aus) \Z", re.I)
-_NO_NOUN_FOLLOWS = re.compile(r"\s?(?:$|[^\w\s])| (?:if|and|but|or|to|at|in|on|who|when|about|und|aber)\b")
+_WITH_SOMEONE = re.compile(r"\b(?:mit|von|für|bei|laut|aus) \Z", re.I)
 _SPEAKS = re.compile(
     r" (?:said|told|tried|asked|thinks|thought|reckons|noticed|suggested|promised|and I|who|from (?:your|our)"
     r"|(?:sagte|meinte?|hat gesagt|und ich|von (?:der Hotline|euch|Ihnen)))\b"
 )
-_STARTS_CLAUSE = re.compile(r"(?:^|[\n.!?,;:(] ?|\b(?:but|and|so|because|then|aber|und) )\Z")
 _SIGNS = re.compile(r"[ .]{0,3}\s{0,8}\Z")
 _IN_PATH = re.compile(r"(?:^|[\s\"'(:~=])[/\\](?:[^\s/\\]{0,24}+[/\\]){0,12}+\Z|\S{24}(?<=[/\\])\Z|[#\\]\Z")
 _BEFORE_LABEL = re.compile(
@@ -86,7 +84,7 @@ def _acts_as_a_person(term: re.Match[str]) -> bool:
     """Speaks without an article, or stands alone under a message."""
     if before(term, 1) == "\n" and _SIGNS.match(term.string, term.end()):
         return not term[0].endswith("ed")
-    return bool(_SPEAKS.match(term.string, term.end()) and _STARTS_CLAUSE.search(before(term, 12)))
+    return bool(_SPEAKS.match(term.string, term.end()) and starts_clause(term))
 
 
 def _has_odd_capital(term: re.Match[str], language: Language | None) -> bool:
@@ -107,7 +105,7 @@ def _has_odd_capital(term: re.Match[str], language: Language | None) -> bool:
 def _names_in_german(term: re.Match[str], previous: re.Match[str] | None, after_holder: bool) -> bool:
     """Every noun has a capital, but a name takes no article, and may follow another noun: Weingut Sonnenhang."""
     word = fold(term[0])
-    if lexicon.is_routine(word) or not (term[0].istitle() or word not in word_list("derived/german")):
+    if lexicon.is_routine(word) or (not term[0].istitle() and word in word_list("derived/german")):
         return False
     if after_holder or (lexicon.is_name(word) and _WITH_SOMEONE.search(before(term))):
         return True
@@ -126,8 +124,6 @@ def _names_in_german(term: re.Match[str], previous: re.Match[str] | None, after_
 
 def _names_in_english(term: re.Match[str], holder: re.Match[str] | None) -> bool:
     word, lead = fold(term[0]), before(term)
-    if lexicon.is_wordy_name(word) and _WITH_SOMEONE.search(lead) and _NO_NOUN_FOLLOWS.match(term.string, term.end()):
-        return True
     if holder and holder["is"]:
         return lexicon.is_english_noun(word) and not word.endswith(("ed", "ing"))
     following = found.groups("") if (found := _NEXT.match(term.string, term.end())) else ("",)

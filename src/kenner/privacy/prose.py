@@ -7,6 +7,7 @@ _ARTICLE = re.compile(
     r"|[a-zäöüß]{3,20}e[nmrs]) \Z",
     re.I,
 )
+_CLAUSE = re.compile(r"(?:^|[\n.!?,;:(] ?|\b(?:but|when|so|because|if|since|then|after|that|aber|weil) )\Z", re.I)
 _GOES_ON = re.compile(r" [a-zäöü]")
 _CODE_BEFORE = re.compile(r"(?:[_/\\$=<`]|\w\.|--|::)\Z")
 _CODE_AFTER = re.compile(r"[_(/\\=`]|\.\w|::|![A-Z]")
@@ -25,6 +26,10 @@ def starts_sentence(word: re.Match[str]) -> bool:
         return True
     lead = before(word, 8).rstrip(" \t\"'„“*([-•")
     return not lead or lead[-1] in ".!?:\n>"
+
+
+def starts_clause(word: re.Match[str]) -> bool:
+    return bool(_CLAUSE.search(before(word, 12)))
 
 
 def is_bare(word: re.Match[str]) -> bool:

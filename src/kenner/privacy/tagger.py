@@ -6,14 +6,13 @@ from collections.abc import Iterator, Sequence
 from kenner.encoders.floats import Floats
 from kenner.encoders.local import Encoders
 from kenner.privacy import lexicon
-from kenner.privacy.cues import names_software
 from kenner.privacy.lists import fold, word_list
-from kenner.privacy.prose import after, before, in_code, is_bare, starts_sentence
+from kenner.privacy.products import is_product
+from kenner.privacy.prose import after, in_code, is_bare, starts_sentence
 from kenner.privacy.spans import Kind, Span
 from kenner.text.language import detect
 
 _TOKEN = re.compile(rf"{lexicon.WORD.pattern}|[^\w\s]")
-_THIRD_PERSON = re.compile(r" (?:[a-zäöüß]{3,20}te|will|kann|sagt|meint) ")
 _NEVER = 2.0
 _Sentence = list[re.Match[str]]
 
@@ -87,7 +86,7 @@ def _spans(sentence: _Sentence, tags: dict[str, Floats], german: bool, wary: boo
         if not _is_candidate(token, german):
             continue
         person, company, place = (float(tags[label][n]) for label in ("PER", "ORG", "LOC"))
-        if not wary and _is_product(sentence, n, surely_a_person=person >= 0.95):
+        if not wary and is_product(token, sentence[max(n - 12, 0) : n + 12], surely_a_person=person >= 0.95):
             continue
         other = company + place >= _needed_for_company(sentence, n, german)
         if person >= max(_needed_for_person(token, german), 0.01 if other or wary else 0.0):
@@ -137,8 +136,6 @@ def _needed_for_common_word(token: re.Match[str], german: bool) -> float:
         return 0.3 if bare and not lexicon.is_listed(word) else 0.6
     if starts_sentence(token) and word in word_list("derived/german") and not lexicon.is_german_noun(word):
         return 0.9
-    if german and starts_sentence(token) and _THIRD_PERSON.match(after(token)):  # a common noun would have an article
-        return 0.0
     return 0.02 if bare else 0.15
 
 
@@ -154,24 +151,3 @@ def _needed_for_company(sentence: _Sentence, n: int, german: bool) -> float:
     neighbours = [token[0] for token in (*sentence[max(n - 1, 0) : n], *sentence[n + 1 : n + 2])]
     in_run = any(other.istitle() and not lexicon.is_generic(fold(other)) for other in neighbours)
     return 0.9 if in_run and not german else _NEVER
-
-
-def _is_product(sentence: _Sentence, n: int, surely_a_person: bool) -> bool:
-    """Names a piece of software, or stands amid technical terms and is nobody's name."""
-    if names_software(sentence[n]) or lexicon.is_name(fold(sentence[n][0])):
-        return names_software(sentence[n])
-    words = [fold(token[0]) for token in sentence[max(n - 12, 0) : n + 12] if len(token[0]) > 2]
-    words = [word for word in words if word not in lexicon.FUNCTIONAL]
-    technical = sum(map(lexicon.is_technical, words))
-    jargon = any(lexicon.is_technical(word) and not lexicon.is_ordinary(word) for word in words)
-    if surely_a_person:
-        return len(word_list("software").intersection(words)) > 0 and not _acts_or_goes_on(sentence[n])
-    return technical >= (0.25 if jargon else 0.5) * len(words) > 0
-
-
-def _acts_or_goes_on(token: re.Match[str]) -> bool:
-    """Tobiah restarted the server; ask Tobiah Quennell."""
-    acts = re.match(r"['’]s| (?:[A-ZÄÖÜ]|\w+ed\b|sa[iy]|told|set|ran|ha[sdt]|did|can|from|to\b|and)", after(token))
-    return bool(
-        acts or re.search(r"(?:[A-Z]\w+|ask|by|from|with|to|for|give|invite|von|mit|für|an) \Z", before(token, 8))
-    )

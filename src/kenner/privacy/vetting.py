@@ -66,7 +66,7 @@ def _continues(suspect: Span, term: re.Match[str], language: Language | None) ->
 
 def _kind(term: re.Match[str], language: Language | None) -> Kind | None:
     typed, word = term[0], fold(term[0])
-    if word in lexicon.FUNCTIONAL or ((not typed.istitle() or not word.isalpha()) and is_error_code(term)):
+    if word in lexicon.FUNCTIONAL or is_error_code(term):
         return None
     if not any(map(str.isalpha, typed)) or _PUBLIC_NUMBER.fullmatch(word):
         return None if _is_public_number(term) else "number"
