@@ -1,0 +1,215 @@
+import email
+import email.policy
+import hashlib
+import hmac
+import json
+import socket
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from aiosmtpd.controller import Controller
+from aiosmtpd.smtp import AuthResult
+from sqlalchemy import select, update
+from starlette.requests import Request
+from starlette.responses import Response
+
+from kenner.db.columns import now
+from kenner.db.tables.desk import outbox
+from kenner.desk import customers, tickets
+from kenner.desk.conversations import Conversations
+from kenner.desk.imports import ImportedTicket, Importer
+from kenner.desk.notifier import Notifier
+from kenner.errors import Misconfigured
+from kenner.settings import load_settings
+from tests.servers import serving, wait_until
+
+SECRET = "a-signing-secret-of-at-least-32-bytes"
+
+
+class Host:
+    """The host app's webhook."""
+
+    def __init__(self):
+        self.status, self.requests = 204, []
+
+    async def __call__(self, scope, receive, send):
+        if scope["type"] == "http":
+            request = Request(scope, receive)
+            self.requests.append((request.headers, await request.body()))
+            await Response(status_code=self.status)(scope, receive, send)
+
+    @property
+    def events(self):
+        return [json.loads(body) for _, body in self.requests]
+
+
+class Mailbox:
+    def __init__(self):
+        self.refusal, self.mails, self.recipients = None, [], []
+
+    async def handle_RCPT(self, server, session, envelope, address, options):
+        envelope.rcpt_tos.append(address)
+        return self.refusal or "250 OK"
+
+    async def handle_DATA(self, server, session, envelope):
+        self.recipients += envelope.rcpt_tos
+        self.mails.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
+        return "250 OK"
+
+
+@pytest.fixture
+def host():
+    with serving(host := Host()) as url:
+        host.settings = {"webhook_url": url, "signing_secret": SECRET, "public_url": "https://help.example/kenner/"}
+        yield host
+
+
+@pytest.fixture
+def mailbox():
+    def check(server, session, envelope, mechanism, login):
+        return AuthResult(success=(login.login, login.password) == (b"me", b"p@ss"), handled=False)
+
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    options = {"authenticator": check, "auth_require_tls": False, "server_hostname": "mail.example"}
+    server = Controller(mailbox := Mailbox(), "127.0.0.1", port, **options)
+    server.start()
+    mailbox.settings = {
+        "smtp_url": f"smtp://me:p%40ss@127.0.0.1:{port}",
+        "mail_from": "Acme <help@acme.example>",
+        "staff_email": "team@acme.example",
+    }
+    yield mailbox
+    server.stop()
+
+
+class Desk:
+    """The desk alone, so that a test says when notifications are sent."""
+
+    def __init__(self, memory, settings):
+        self.memory, self.db = memory, memory.db
+        self.notifier = Notifier(memory.db, load_settings(**settings), "Acme")
+        self.conversations = Conversations(memory, self.notifier.routes)
+
+    def ticket(self, subject="The export fails", address="ada@example.com"):
+        with self.db.write() as conn:
+            customer = customers.ensure(conn, self.memory, "ada", name="Ada", email=address)
+            return tickets.create(conn, customer.id, subject).id
+
+    def do(self, what, *arguments):
+        with self.db.write() as conn:
+            return getattr(self.conversations, what)(conn, *arguments)
+
+    def owed(self):
+        with self.db.read() as conn:
+            return conn.execute(select(outbox)).all()
+
+    def send_later(self):
+        with self.db.write() as conn:
+            conn.execute(update(outbox).values(due_at=now()))
+        self.notifier.send_due()
+
+
+def test_a_running_app_signs_an_event_for_each_wait_and_each_reply(make_app, caller, host):
+    app = make_app(**host.settings)
+    ada, sam = caller("ada", on=app), caller("sam", on=app, role="staff")
+    reply = ada.chat("I want to talk to a person")
+    ada.chat("I want to talk to a person", after=reply)
+    sent = sam.post(f"/api/tickets/{reply['ticket_id']}/messages", {"text": "Here I am."})
+    ada.chat("My export fails.", after=reply)
+    wait_until(lambda: len(host.requests) >= 3)
+
+    assert [(one["event"], one["message_id"]) for one in host.events] == [
+        ("handoff", None),
+        ("staff_reply", sent["id"]),
+        ("handoff", None),
+    ]
+    assert host.events[0]["sub"] == "ada"
+    assert host.events[0]["url"] == f"https://help.example/kenner/console/tickets/{reply['ticket_id']}"
+    for headers, body in host.requests:
+        signed = hmac.new(SECRET.encode(), f"{headers['x-kenner-timestamp']}.".encode() + body, hashlib.sha256)
+        assert headers["x-kenner-signature"] == f"sha256={signed.hexdigest()}"
+
+
+def test_each_channel_is_retried_until_it_delivers_and_no_longer(memory, host, mailbox):
+    desk, host.status = Desk(memory, host.settings | mailbox.settings), 503
+    desk.do("hand_over", desk.ticket())
+    desk.notifier.send_due()
+    desk.notifier.send_due()
+    assert len(host.requests) == 1
+    desk.send_later()
+    host.status = 200
+    desk.send_later()
+    desk.send_later()
+    assert len(host.requests) == 3
+    assert len({one["id"] for one in host.events}) == 1
+    assert mailbox.recipients == ["team@acme.example"]
+    assert desk.owed() == []
+
+
+def test_several_processes_send_each_event_once(memory, host):
+    desks = [Desk(memory, host.settings) for _ in range(4)]
+    waiting = [desks[0].do("hand_over", desks[0].ticket()).id for _ in range(20)]
+    with ThreadPoolExecutor() as pool:
+        while desks[0].owed():
+            list(pool.map(lambda desk: desk.notifier.send_due(), desks))
+    assert sorted(one["ticket_id"] for one in host.events) == sorted(waiting)
+
+
+def test_imported_history_and_notes_tell_nobody(memory, host):
+    desk = Desk(memory, host.settings)
+    messages = [{"role": role, "text": "Some text"} for role in ("customer", "staff", "customer")]
+    with desk.db.write() as conn:
+        item = ImportedTicket.model_validate({"id": "1", "customer": "ada", "status": "open", "messages": messages})
+        Importer(memory, desk.conversations).store(conn, item)
+    desk.do("add_note", desk.ticket(), "For us only", "Sam")
+    assert desk.owed() == []
+
+
+def test_a_reply_is_mailed_in_its_language_and_no_text_becomes_a_header(memory, mailbox):
+    desk = Desk(memory, mailbox.settings)
+    ticket = desk.ticket("Größe\r\nBcc: eve@example.com =?utf-8?q?=0ABcc:_eve@example.com?=")
+    desk.do("staff_replies", ticket, "Das ist jetzt für Sie erledigt.\n.\nGrüße", "Sam")
+    desk.notifier.send_due()
+    (mail,) = mailbox.mails
+    assert mailbox.recipients == ["ada@example.com"]
+    assert mail["Subject"].startswith("Acme hat geantwortet: Größe Bcc:")
+    assert mail["Bcc"] is None
+    assert mail.get_content().splitlines()[:3] == ["Das ist jetzt für Sie erledigt.", ".", "Grüße"]
+
+
+@pytest.mark.only("sqlite")
+@pytest.mark.parametrize("address", [None, "ada", "ada@", "a@example.com, b@example.com", "a@example.com\nBcc: b@x.y"])
+def test_a_customer_without_one_usable_address_gets_no_mail(memory, mailbox, address):
+    desk = Desk(memory, mailbox.settings)
+    desk.do("staff_replies", desk.ticket(address=address), "Done.", "Sam")
+    desk.notifier.send_due()
+    assert (mailbox.mails, desk.owed()) == ([], [])
+
+
+@pytest.mark.only("sqlite")
+@pytest.mark.parametrize(
+    ("refusal", "owed"), [("451 4.7.1 Later", 1), ("550 5.7.1 No relaying", 1), ("550 5.1.1 No ada@example.com", 0)]
+)
+def test_only_a_mailbox_that_does_not_exist_ends_the_retries(memory, mailbox, caplog, refusal, owed):
+    desk, mailbox.refusal = Desk(memory, mailbox.settings), refusal
+    desk.do("staff_replies", desk.ticket(), "Done.", "Sam")
+    desk.notifier.send_due()
+    assert len(desk.owed()) == owed
+    (logged,) = [record.getMessage() for record in caplog.records if record.name.startswith("kenner")]
+    assert "ada@" not in logged
+
+
+@pytest.mark.only("sqlite")
+@pytest.mark.parametrize(
+    ("given", "named"),
+    [
+        ({"webhook_url": "http://127.0.0.1/"}, "KENNER_SIGNING_SECRET"),
+        ({"webhook_url": "127.0.0.1/hook", "signing_secret": SECRET}, "KENNER_WEBHOOK_URL"),
+        ({"smtp_url": "127.0.0.1:25", "mail_from": "a@acme.example"}, "KENNER_SMTP_URL"),
+        ({"smtp_url": "smtp://127.0.0.1"}, "KENNER_MAIL_FROM"),
+    ],
+)
+def test_a_wrong_setting_stops_the_start(db, given, named):
+    with pytest.raises(Misconfigured, match=named):
+        Notifier(db, load_settings(**given), "Acme")
