@@ -1,9 +1,11 @@
+import io
 import secrets
 from contextlib import closing, contextmanager
 
 import pytest
 from sqlalchemy import delete, event, func, insert, select, text, update
 
+from kenner.db.backups import back_up, restore
 from kenner.db.columns import metadata, now
 from kenner.db.opening import open_database
 from kenner.db.tables.desk import messages, tickets
@@ -12,6 +14,7 @@ from kenner.db.walls import STATE, confine, unconfined
 from kenner.desk import customers
 from kenner.desk.erasure import owned_rows
 from kenner.errors import Conflict
+from kenner.settings import load_settings
 from tests import databases
 
 pytestmark = pytest.mark.only("postgres")
@@ -71,6 +74,17 @@ def test_a_query_that_forgets_its_filter_finds_only_this_customers_rows(kind, ma
         assert caller("bob", on=app).memories()
         assert "does not bind" not in caplog.text
         app._stop()
+
+
+def test_a_backup_restores_under_forced_policies(db, app, caller):
+    two_customers(app, caller)
+    rows = back_up(db, file := io.BytesIO())
+    with (
+        empty_database_for("owner of the tables only") as url,
+        closing(open_database(load_settings(database_url=url))) as copy,
+    ):
+        restore(copy, io.BytesIO(file.getvalue()))
+        assert back_up(copy, io.BytesIO()) == rows
 
 
 def test_every_table_of_customers_rows_has_a_policy(db):
