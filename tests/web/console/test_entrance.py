@@ -111,7 +111,8 @@ def test_every_link_works_under_a_prefix(app, ada, fix):
     seen, ahead = set(), {"/"}
     while ahead:
         seen.add(path := ahead.pop())
-        assert (response := console.get(path)).is_success, (path, words(response))
+        response = console.get(path)
+        assert response.is_success, (path, words(response))
         linked = (
             re.findall(r'(?:href|src)="([^"#]+)"', response.text) if "html" in response.headers["content-type"] else []
         )
