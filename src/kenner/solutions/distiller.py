@@ -1,6 +1,7 @@
 """From a resolved ticket to a lesson that has been through the gate."""
 
 import logging
+import re
 from dataclasses import dataclass
 
 from kenner.desk import customers, tickets
@@ -20,6 +21,7 @@ from kenner.text.terms import terms
 
 _ROLES: dict[str, Role] = {"customer": "customer", "staff": "staff"}
 _WORDS_AROUND_A_GAP = 3
+_FIGURE = re.compile(r"\[(?:number|amount)\]")
 
 logger = logging.getLogger(__name__)
 
@@ -66,7 +68,10 @@ class Distiller:
         problems = list(dict.fromkeys(filter(None, map(_without_husks, [gated.problem, *gated.wordings]))))
         if not problems or not _says_something(gated.solution):
             return Nothing("too little is left once the customer's details are removed")
-        return Lesson(problems[0], gated.solution, problems[1:], gated.doubtful)
+        # A price list without its prices helps nobody.
+        figures = _FIGURE.findall(gated.solution)
+        doubtful = dict.fromkeys([*gated.doubtful, *(figures if len(figures) > 1 else ())])
+        return Lesson(problems[0], gated.solution, problems[1:], list(doubtful))
 
 
 def _without_husks(problem: str) -> str:
