@@ -48,7 +48,7 @@ def test_a_new_version_leaves_the_rest_of_the_statement(subject):
         (["We use Trello", "We use Asana", "We switched from Trello to Asana"], ["We use Asana"]),
         (["We use Django", "We use Django 5.1"], ["We use Django 5.1"]),
         (["I'm vegetarian", "My sister is vegan"], ["I'm vegetarian"]),
-        (["Crystal Stone", "Order ID: 3348917502", "it's jo@mail.example", "I got the wrong size."], []),
+        (["Crystal Stone", "Account is K7TRWBBNXA", "it's jo@mail.example", "I got the wrong size."], []),
         (["> We run Perl 5\n```\nwe use Ruby 2\n```\nAny news?"], []),
     ],
 )

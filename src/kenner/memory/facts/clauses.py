@@ -23,7 +23,7 @@ def clauses(text: str) -> list[list[str]]:
     """The clauses of each sentence that the writer wrote: quotations, code and log lines are left out."""
     lines = _FENCED.sub("\n", text.replace("’", "'")).splitlines()
     prose = "\n".join(line.lstrip("-*• \t") for line in lines if not _NOT_PROSE.match(line))
-    own = _QUOTED.sub(lambda quoted: "…" if quoted[0].count(" ") > 1 else quoted[0], prose)
+    own = _QUOTED.sub(lambda quoted: '"…"' if quoted[0].count(" ") > 1 else quoted[0], prose)
     whole = (" ".join(one.split()) for one in sentences(own) if len(one) <= _LONGEST_SENTENCE)
     return [found for sentence in whole if (found := _cut(sentence))]
 

@@ -1,5 +1,6 @@
 """Which of a customer's facts a message needs. On the request path, so it works from the message's own vector."""
 
+import threading
 from functools import cache
 
 import numpy as np
@@ -17,6 +18,7 @@ from kenner.text.tokens import count_tokens
 
 _ABOUT_SELF, _CLOSE, _SAME_AREA = 0.5, 0.5, 0.35
 _READ_CHARS = 2000
+_fitting = threading.Lock()
 
 
 def asks_about_self(encoders: Encoders, vector: Floats, text: str) -> bool:
@@ -58,7 +60,12 @@ def _within(entries: list[Entry], max_tokens: int) -> list[Entry]:
     return kept
 
 
-@cache
 def _areas(encoders: Encoders) -> Classifier:
+    with _fitting:
+        return _fit_areas(encoders)
+
+
+@cache
+def _fit_areas(encoders: Encoders) -> Classifier:
     texts, labels = examples("areas")
     return Classifier.fit(encoders.embed_examples(texts), labels, penalty=3e-4)

@@ -20,6 +20,7 @@ _IDENTIFIER = re.compile(
     r"""\[[\w ]+\] | \w[@_\\]\w | :// | /\w[\w.-]{0,80}/                # a masked secret, an address, a path
     | \d{5} | \d{3}[ -]\d{3,4}[ -]\d | \d\.\d{1,3}\.\d{1,3}\.\d         # too long for a count or a version
     | (?:\b\d{1,4}[ -]){2}\d | (?:number|nummer|code|\bid|answer)(?::|\ (?:is|ist|lautet)\b)  # a code of any shape
+    | (?-i:\b(?=[A-Z]{0,9}\d[A-Z])[A-Z\d]{8})
     | \w\.[a-z-]{2,60}\.[a-z]{2}                                       # a host
     | \b(?=(?:[a-z]{0,9}\d){3})(?=\d{0,9}[a-z])\w{8} | [a-z]{7}\d{2}\b[^.]?$  # an id, a password
     """,
@@ -32,7 +33,7 @@ def kind_of(text: str, chances: Chances, third_persons: bool) -> Kind | None:
     if len(text) > LONGEST_CHARS or not said:
         return None
     # A retraction does nothing unless it names a known fact, so less is asked of it.
-    if chances["ended"] >= (POSSIBLE if can_end(text) else LIKELY):
+    if chances["ended"] >= (POSSIBLE if _can_end(text) else LIKELY):
         return None if "?" in text else "ended"
     if lasting(chances, third_persons) < POSSIBLE or not terms_in(text) or forbidden(text, chances):
         return None
@@ -47,8 +48,10 @@ def lasting(chances: Chances, third_persons: bool = False) -> float:
     return chances["fact"] + chances["style"] + chances["ended"] + third_persons * chances["others"]
 
 
-def can_end(text: str) -> bool:
-    return not words("endings", "negations").isdisjoint(tokens(text))
+def _can_end(text: str) -> bool:
+    said = set(tokens(text))
+    leaves = said & {"from", "von"} and said & words("changes")
+    return bool(leaves or said & words("endings", "negations"))
 
 
 def forbidden(text: str, chances: Chances) -> bool:
