@@ -27,6 +27,8 @@ def run(encoders):
         ("Large webhooks fail with 413.", "Raise the limit with `express.json({ limit: '5mb' })`."),
         ("The debit came back with R03, CARD_NOT_ACTIVE.", "R03 means that the number is wrong."),
         ("Im Kundenportal fehlt seit Montag die Versandart.", "Wählen Sie im Kundenportal eine Versandart."),
+        ("The import is refused.", "Press Grant consent, and raise the value under Max overtime."),
+        ("Bills in yen are too small.", "Yen has no decimal places."),
         ("My transfer was declined.", "The daily limit is €5,000. Raise it under Security > Limits."),
     ],
 )
@@ -53,6 +55,8 @@ def test_a_ticket_of_public_words_passes_whole(run, customer, staff):
         ("It says error: INV-20311 was not found.", "20311"),
         ("it does not load\n\nThistle", "thistle"),
         ("chase and amber cannot log in", "amber"),
+        ("the tablet that we call pumpkin is slow", "pumpkin"),
+        ("Mr Field cannot log in", "field"),
         ("it shows 48213 instead", "48213"),
         ("harbor_rw cannot connect", "harbor"),
         ("my password is sunflower.", "sunflower"),

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from kenner.privacy import lexicon
 from kenner.privacy.lists import fold, word_list
 from kenner.privacy.products import names_software
-from kenner.privacy.prose import after, before, in_code, starts_clause
+from kenner.privacy.prose import after, before, in_code, opens_label, starts_clause
 from kenner.privacy.spans import Span
 
 _INTRODUCED = re.compile(
@@ -49,7 +49,7 @@ _SELDOM_NAMES = (
 )  # fmt: skip
 _ASKED = re.compile(r"\b(?:ask|asked|tell|told|ping|frag) \Z", re.I)
 _SPEAKS = re.compile(r"['’]s\b| (?:said|says|told|tried|asked|sagt|meint|and i)\b")
-_NO_TITLE = re.compile(r"\d ?ms\W{1,3}\Z|\bmiss \Z|\bMS \Z")
+_NO_TITLE = re.compile(r"\d ?ms\W{1,3}\Z|\bmiss \Z|\b(?:MS|DR|HR|FR) \Z")
 _FORM = r",? (?:Inc|LLC|LLP|Ltd|Limited|PLC|plc|Corp|Corporation|(?i:gmbh)|AG|KG|UG|OHG|GbR|e\.V|B\.V|S\.A|Pty)\b"
 _COMPANY = re.compile(rf"(?<![\w-])(?:[A-ZÄÖÜ][\w'’-]{{0,40}}+(?: &| und)? ){{0,3}}[A-ZÄÖÜ][\w'’-]{{0,40}}+{_FORM}")
 
@@ -97,7 +97,7 @@ def _next_to(first: re.Match[str], second: re.Match[str]) -> bool:
 
 def _can_be_name(word: re.Match[str]) -> bool:
     folded = fold(word[0])
-    return folded.isalpha() and folded not in word_list("titles", "people") and not in_code(word)
+    return folded.isalpha() and folded not in word_list("titles", "people") and not (in_code(word) or opens_label(word))
 
 
 def _is_cued(word: re.Match[str], previous: str) -> bool:
@@ -111,7 +111,7 @@ def _is_cued(word: re.Match[str], previous: str) -> bool:
     if _INTRODUCED.search(lead):
         return could_be or capital
     if previous in word_list("titles") and not _NO_TITLE.search(lead):
-        return (could_be or (capital and folded not in lexicon.FUNCTIONAL)) and not lexicon.is_technical(folded)
+        return (capital and folded not in lexicon.FUNCTIONAL) or (could_be and not lexicon.is_technical(folded))
     if capital and _is_unusual(folded) and _is_announced(word, previous, ends):
         return True
     if not could_be or (not strange and lead.lower().endswith((" the ", " a ", " an "))):

@@ -83,10 +83,15 @@ def find_identifiers(text: str) -> Iterator[Span]:
     for pattern in (_USER_NAME, _HOME):
         yield from (span for span in matches(pattern, text, "id") if _is_user_name(span.of(text)))
     yield from (span for span in matches(_CHECKOUT, text, "id") if not lexicon.is_generic(fold(span.of(text))))
-    yield from (Span(*date.span(), "date") for date in DATE.finditer(text) if _CALLED_BIRTH.search(before(date, 44)))
+    yield from (Span(*date.span(), "date") for date in DATE.finditer(text) if _is_birthday(date))
     undated = DATE.sub(lambda date: "d" * len(date[0]), text)
     yield from (Span(*found.span(), kind) for found in _DIGIT_GROUPS.finditer(undated) if (kind := _number_kind(found)))
     yield from (Span(*t.span(), "id") for t in _TOKEN.finditer(text) if _has_id_shape(t[0]) and not is_error_code(t))
+
+
+def _is_birthday(date: re.Match[str]) -> bool:
+    """Called one, or of the last century. Computers count from 1900 and 1970."""
+    return bool(_CALLED_BIRTH.search(before(date, 44)) or re.search(r"19(?!00|69|70)\d\d", date[0]))
 
 
 def _number_kind(found: re.Match[str]) -> Kind | None:

@@ -119,7 +119,9 @@ def spelling(word: str) -> str:
 
 
 def _plainest(folded: str) -> str:
-    """Müller, Mueller and Muller are one name."""
+    """Müller, Mueller and Muller are one name, and 02 and 2 one day."""
+    if len(folded) == 2 and folded.isdigit():
+        return folded.removeprefix("0")
     return folded.replace("ae", "a").replace("oe", "o").replace("ue", "u") if len(folded) > 3 else folded
 
 

@@ -8,7 +8,7 @@ from kenner.encoders.local import Encoders
 from kenner.privacy import lexicon
 from kenner.privacy.lists import fold, word_list
 from kenner.privacy.products import is_product
-from kenner.privacy.prose import after, in_code, is_bare, starts_sentence
+from kenner.privacy.prose import after, in_code, is_bare, opens_label, starts_sentence
 from kenner.privacy.spans import Kind, Span
 from kenner.text.language import detect
 
@@ -61,7 +61,7 @@ def _recased(word: str) -> str:
 
 def _is_candidate(token: re.Match[str], german: bool) -> bool:
     word = fold(token[0])
-    if not word.isalpha() or len(word) < 2 or in_code(token):
+    if not word.isalpha() or len(word) < 2 or in_code(token) or opens_label(token):
         return False
     if german and len(word) > 12 and lexicon.is_routine(word):
         return False
