@@ -33,7 +33,7 @@ class _Meter:
     """Stands in for both the chat model and the analyst, and counts what they are sent."""
 
     def __init__(self) -> None:
-        self._tokenizer = Tokenizer.from_file(hf_hub_download(_TOKENIZER, "tokenizer.json"))
+        self._tokenizer = Tokenizer.from_file(hf_hub_download(_TOKENIZER, "tokenizer.json")).compile()
         self.prompt = self.extraction = 0
 
     def count(self, *texts: str) -> int:

@@ -13,7 +13,7 @@ from kenner.memory.store import Memory
 from kenner.solutions.library import Library, Match
 from kenner.text.tokens import count_tokens, shorten
 
-_FACT_TOKENS, _SOLUTION_TOKENS, _PROBLEM_TOKENS = 300, 600, 50
+_FACT_TOKENS, _SOLUTION_TOKENS, _PROBLEM_TOKENS = 300, 600, 30
 
 
 @dataclass(frozen=True)

@@ -4,16 +4,21 @@ import math
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from sqlalchemy import Connection, delete
+from sqlalchemy import Connection, bindparam, delete, text
 
-from kenner.db.columns import now
-from kenner.db.database import Database, upsert
+from kenner.db.columns import Moment, now
+from kenner.db.database import Database
 from kenner.db.tables.agent import allowances
 from kenner.errors import RateLimited, TooLarge
 from kenner.settings import Settings
 from kenner.user import User
 
 _HOUR, _DAY = 3600, 86_400
+# Built once, since it runs three times in a turn. Both databases take it as it is.
+_ADD = text("""
+    INSERT INTO allowances (digest, kind, ends_at, used) VALUES (:digest, :kind, :ends_at, :used)
+    ON CONFLICT (digest, kind, ends_at) DO UPDATE SET used = allowances.used + excluded.used RETURNING used
+""").bindparams(bindparam("ends_at", type_=Moment()))
 
 
 @dataclass(frozen=True)
@@ -47,9 +52,7 @@ class Limits:
 
     def count(self, conn: Connection, user: User, allowance: Allowance, amount: int) -> int:
         key = {"digest": self._db.digest("user", user.id), "kind": allowance.kind, "ends_at": _window_end(allowance)}
-        row = upsert(conn, allowances).values(**key, used=amount)
-        added = row.on_conflict_do_update(index_elements=list(key), set_={"used": allowances.c.used + amount})
-        return int(conn.scalars(added.returning(allowances.c.used)).one())
+        return int(conn.scalars(_ADD, key | {"used": amount}).one())
 
     def sweep(self) -> None:
         with self._db.write() as conn:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from operator import itemgetter
 from typing import Literal
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, bindparam, select
 
 from kenner.db.tables.memory import memories
 from kenner.encoders.floats import Floats
@@ -19,10 +19,20 @@ from kenner.text.tokens import count_tokens
 
 Effort = Literal["fast", "thorough"]
 
-_POOL = 100
+_POOL, _SHARING = 100, 50
 # The share of an entry's score that goes to the turn so many places after it: an answer follows its question.
 _SHARES = {-2: 0.2, -1: 0.2, 1: 0.4, 2: 0.2}
 _RERANKED, _RERANKER_WEIGHT = 20, 1.0
+
+_own, _other = memories.alias().c, memories.alias().c
+_NEIGHBOURS = select(_own.id, _other.id, _other.position - _own.position).where(
+    _own.id.in_(bindparam("ids")),
+    _own.bank_id + 0 == bindparam("bank"),
+    _other.bank_id == _own.bank_id,
+    _other.thread == _own.thread,
+    _other.position.between(_own.position + min(_SHARES), _own.position + max(_SHARES)),
+    _other.id != _own.id,
+)
 
 
 @dataclass(frozen=True)
@@ -86,17 +96,10 @@ def _scores_among(
 
 
 def _with_neighbours(bank: Bank, scores: Mapping[int, float]) -> dict[int, float]:
-    own, other = memories.alias().c, memories.alias().c
-    pairs = select(own.id, other.id, other.position - own.position).where(
-        own.id.in_(scores),
-        own.bank_id + 0 == bank.id,
-        other.bank_id == own.bank_id,
-        other.thread == own.thread,
-        other.position.between(own.position + min(_SHARES), own.position + max(_SHARES)),
-    )
     spread: dict[int, float] = defaultdict(float, scores)
-    for source, neighbour, distance in bank.conn.execute(pairs):
-        spread[neighbour] += _SHARES.get(distance, 0) * scores[source]
+    best = heapq.nlargest(_SHARING, scores, key=scores.__getitem__)
+    for source, neighbour, distance in bank.conn.execute(_NEIGHBOURS, {"bank": bank.id, "ids": best}).all():
+        spread[neighbour] += _SHARES[distance] * scores[source]
     return spread
 
 
