@@ -47,3 +47,10 @@ def test_a_standing_preference_always_comes_and_comes_first(subject, encoders):
 def test_what_a_message_is(encoders, text, about_self, mere_fact):
     (vector,) = encoders.embed([text])
     assert (asks_about_self(encoders, vector, text), states_fact(encoders, text, vector)) == (about_self, mere_fact)
+
+
+def test_a_large_stack_gives_only_its_nearest_facts(subject, encoders):
+    subject.tell(*(f"We use {name}" for name in ("Redis", "Kafka", "Docker", "Nginx", "Django", "Postgres")))
+    found = recalled(subject, encoders, "Our server can't connect to Redis")
+    assert "We use Redis" in found and len(found) <= 4
+    assert len(recalled(subject, encoders, "What do you know about me?")) == 6

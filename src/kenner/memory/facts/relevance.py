@@ -17,7 +17,7 @@ from kenner.text.sentences import sentences
 from kenner.text.tokens import count_tokens
 
 _ABOUT_SELF, _CLOSE, _SAME_AREA = 0.5, 0.5, 0.35
-_READ_CHARS = 2000
+_READ_CHARS, _MOST_FACTS = 2000, 4
 _fitting = threading.Lock()
 
 
@@ -41,8 +41,10 @@ def relevant_facts(bank: Bank, encoders: Encoders, query: str, vector: Floats, m
         standing, named = bool(entry.attrs.get("standing")), bool(shared(take_apart(entry.text).gist, asked))
         same_area = sum(area[name] * its_area[name] for name in area if name != "other") >= _SAME_AREA
         if everything or standing or named or cosine >= _CLOSE or (same_area and entry.source == "said"):
-            ranked.append((2 * standing + named + float(cosine), entry))
-    return _within([entry for _, entry in sorted(ranked, key=lambda pair: -pair[0])], max_tokens)
+            ranked.append((4 * standing + named + float(cosine), entry))
+    best = [entry for _, entry in sorted(ranked, key=lambda pair: -pair[0])]
+    standing_ones = sum(bool(entry.attrs.get("standing")) for entry in best)
+    return _within(best if everything else best[: standing_ones + _MOST_FACTS], max_tokens)
 
 
 def warm_up(encoders: Encoders) -> None:
