@@ -9,6 +9,7 @@ from anyio import to_thread
 from fastapi import APIRouter, Query, Request
 from sqlalchemy import Connection
 
+from kenner.agent.limits import Allowance
 from kenner.agent.phrases import phrase
 from kenner.api import live_views
 from kenner.api.access import AsCustomer, Id, Paged, Wired
@@ -24,6 +25,8 @@ from kenner.text.language import detect
 from kenner.user import User
 
 _LONGEST_WAIT = 25  # seconds, below the time after which proxies drop a silent request
+# Each may send staff a mail. Counted apart from messages, so that one who has used those up still reaches a person.
+_HAND_OVERS = Allowance("hand-overs an hour", 20, 3600)
 
 router = APIRouter(prefix="/api", tags=["Chat"])
 
@@ -68,11 +71,12 @@ def hand_off(ticket_id: Id, user: AsCustomer, services: Wired) -> Conversation:
     with services.db.write() as conn:
         ticket = tickets.get(conn, _own_ticket(conn, user, ticket_id).id, lock=True)
         if ticket.status != "waiting":
-            # Counted like a message, since each hand-over may send staff a mail.
-            services.agent.limits.take(conn, user, services.agent.limits.requests)
+            services.agent.limits.take(conn, user, _HAND_OVERS)
             earlier = tickets.transcript(conn, ticket)
-            language = detect(" ".join(one.text[:200] for one in earlier[-6:] if one.role == "customer"))
-            tickets.append(conn, ticket.id, "customer", phrase(language, "ask_person"))
+            said = [one.text[:200] for one in earlier if one.role == "customer"][-3:]
+            wish = phrase(detect(" ".join(said)), "ask_person")
+            if wish not in said[-1:]:
+                tickets.append(conn, ticket.id, "customer", wish)
             ticket = services.conversations.hand_over(conn, ticket.id)
             services.agent.feedback.went_on(conn, earlier, "handoff")
         return live_views.conversation(conn, ticket)

@@ -32,11 +32,12 @@ def test_a_reply_shows_while_it_is_written(browser, make_app):
 
 
 def test_a_person_is_reached_whatever_the_model_says_and_a_limit_is_explained(browser, make_app):
-    build = partial(make_app, model=ScriptedModel("No need, I can help."), requests_per_hour=2)
+    build = partial(make_app, model=ScriptedModel("No need, I can help."), requests_per_hour=1)
     with hosting(build) as host, visiting(browser, host) as visit:
         visit.open().button("Talk to a person").click()
         expect(visit.page.get_by_text("Waiting for a person")).to_be_visible()
         assert [one["status"] for one in visit.tickets()] == ["waiting"]
+        assert visit.stored() == ["Talk to a person"]
         visit.type("Hello?")
         expect(visit.page.get_by_role("alert")).to_contain_text("You have reached a limit. Try again in")
 
