@@ -10,7 +10,7 @@ from kenner.text.language import Language
 _OPENING = r"[\"'„“`]"
 _CALLED = re.compile(
     r"\b(?:called|named|nicknamed?|codenamed?|namens|(?<!es )(?<!das )hei(?:ß|ss)(?:t|en)|\w{0,20}name(?: ist?|:)|go by"
-    r"|we call|(?:call|calls|called|named|nicknamed) (?:it|her|him)|known as|aka"
+    r"|(?:one|that|which) we call|(?:call|calls|called|named|nicknamed) (?:it|her|him)|known as|aka"
     r"|nennen wir|nennen (?:ihn|es|sie)|genannt"
     r"|work(?:s|ing)? (?:at|for)|we at|here at|wir von|wir bei|arbeite (?:bei|für)|(?:live|living|based) in"
     rf"|wohnen? in|kommen? aus|grü(?:ß|ss)e aus) {_OPENING}?\Z",
