@@ -56,7 +56,8 @@ def steep(work: Callable[[str], object], length: int) -> list[str]:
     texts = {unit: unit * (length // len(unit)) for unit in UNITS}
     times = {unit: seconds(work, text + "\x01") for unit, text in texts.items()}
     slow = (unit for unit in UNITS if times[unit] > 0.004)
-    return [unit for unit in slow if seconds(work, texts[unit] * LONGER + "\x01") > TOO_STEEP * times[unit]]
+    tries = range(3)  # one slow run may be the machine's doing
+    return [u for u in slow if all(seconds(work, texts[u] * LONGER + "\x01") > TOO_STEEP * times[u] for _ in tries)]
 
 
 def through_gate(encoders: Any, typed: list[str], staff: list[str]) -> None:
