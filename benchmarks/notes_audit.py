@@ -54,8 +54,8 @@ def main() -> None:
         tenfold = _timed(_audited, encoders, file, large)
         print(f"{len(large.encode()):,} bytes: audit {tenfold:.1f} s, {tenfold / auditing:.1f} times as long")
     for unit in _LONG_INPUT:
-        short, long = (_timed(parse, unit * (size // len(unit))) for size in (100_000, 1_000_000))
-        print(f"Parsing nothing but {unit!r}: 100 KB {short:.2f} s, 1 MB {long:.2f} s")
+        short, long = (_timed(parse, unit * (size // len(unit))) for size in (20_000, 200_000))
+        print(f"Parsing nothing but {unit!r}: 20 KB {short:.2f} s, 200 KB {long:.2f} s")
 
 
 def _simulated(size: int) -> str:

@@ -29,6 +29,7 @@ def texts(source):
         ("```html\n<div>\n<!-- x -->\n> y\n```", ["```html\n<div>\n<!-- x -->\n> y\n```"]),
         ("\x1b[32m-\xa0pasted\xa0from a terminal\x1b[0m", ["pasted from a terminal"]),
         ("> - quoted\n> - list", ["quoted", "list"]),
+        ("## Fri Jan 16 2026 - US-7: Sign-up\nThread: t-1\n- use pnpm", ["Thread: t-1", "use pnpm"]),
         ("> Quoted advice", ["Quoted advice"]),
         ("[2026-01-05]: looks-like-a-link", ["[2026-01-05]: looks-like-a-link"]),
         ("Never deploy on Fridays.\n---\nNext.", ["Never deploy on Fridays.", "Next."]),

@@ -1,6 +1,9 @@
 """`kenner notes` and `kenner mcp`."""
 
+import io
 import json
+import os
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -27,6 +30,13 @@ Repo = Annotated[
 ]
 Agent = Annotated[str, typer.Option(envvar="KENNER_AGENT", help="The agent's name.")]
 Budget = Annotated[int, typer.Option(min=1000, help="The most bytes to export, in all files together.")]
+
+
+@commands.callback()
+def _print_any_note() -> None:
+    # Output that is piped on Windows, or under the C locale, cannot encode every character.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
 
 
 @commands.command()
@@ -75,8 +85,6 @@ def adopt(
     as_json: AsJson = False,
 ) -> None:
     """Import each MEMORY.md, back it up, and replace it with a pointer to the shared topics."""
-    import os
-
     from kenner.notes import files, git, pages
 
     chosen = [one for one in files.read_all(paths) if one.name in paths or files.is_index(Path(one.name))]

@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any
 
 DATE = re.compile(
-    r"\b(?:20\d\d[-/]\d\d?[-/]\d\d?|\d\d?[./]\d\d?[./]20\d\d"
-    r"|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.? \d{1,4}\b)",
+    r"\b(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? )?"
+    r"(?:20\d\d[-/]\d\d?[-/]\d\d?|\d\d?[./]\d\d?[./]20\d\d"
+    r"|(?:\d\d?\.? )?(?:jan(?:uary?)?|feb(?:ruary?)?|mar(?:ch)?|apr(?:il)?|may|ju(?:ne?|ly?)|aug(?:ust)?"
+    r"|(?:sep|sept|o[ck]t|nov|de[cz])(?:ember|ober)?)\.? {1,2}\d{1,4}(?:,? 20\d\d)?\b)",
     re.IGNORECASE,
 )
 WORK_ITEM = re.compile(
@@ -26,6 +28,12 @@ def data(name: str) -> dict[str, Any]:
 @cache
 def cue(group: str, name: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{'|'.join(data('cues')[group][name].split())})\b", re.IGNORECASE)
+
+
+def opens_log_entry(heading: str) -> bool:
+    """Whether it starts with a date or a task's number. A date at the end only says when a subject was written up."""
+    start = heading.lstrip("[( *")
+    return bool(DATE.match(start) or WORK_ITEM.match(start))
 
 
 def is_generic(heading: str) -> bool:

@@ -11,7 +11,7 @@ from kenner.encoders.classifier import Classifier
 from kenner.encoders.floats import Floats
 from kenner.encoders.local import Encoders
 from kenner.memory.store import SPACES
-from kenner.notes.cues import DATE, WORK_ITEM, cue, data, is_generic
+from kenner.notes.cues import DATE, WORK_ITEM, cue, data, is_generic, opens_log_entry
 from kenner.notes.markdown import Note
 
 SPACE = SPACES["topics"]
@@ -20,7 +20,7 @@ TASK_LOG = "reports the progress of a task, and teaches nothing that lasts"
 _SIGN_WEIGHT = 0.35  # beside a unit vector
 # In log odds. Losing a lesson costs more than keeping a line of a log.
 _BENEFIT_OF_DOUBT = 0.75
-_LASTING_HEADING, _PASSING_HEADING, _LOG_HEADING, _TICKED = 2.0, -0.75, -2.25, -5.0
+_LESSONS_HEADING, _LASTING_HEADING, _PASSING_HEADING, _LOG_HEADING, _FINISHED = 2.5, 2.0, -0.75, -2.25, -4.0
 
 _CODE = re.compile(r"`[^`\n]*`")
 _OPENING = re.compile(r"[\W\d_]*+(?:(?:I|we|also|successfully) )?", re.IGNORECASE)
@@ -88,15 +88,17 @@ def _reports(prose: str) -> bool:
 def _setting(note: Note) -> float:
     """What a ticked box says of a note, or else the nearest heading that gives a sign."""
     if note.body.startswith(("[x]", "[X]")):
-        return _TICKED
-    for heading in reversed(note.context):
-        # "Session log" is about time, and "Session cookies" is not.
-        generic, start = is_generic(heading), heading.lstrip("[( ")
-        logged = DATE.match(start) or WORK_ITEM.match(start)
-        if cue("heading", "lasting").search(heading) and (generic or not logged):
-            return _LASTING_HEADING
-        if logged or (generic and cue("heading", "passing").search(heading)):
-            return _LOG_HEADING
-        if cue("heading", "passing").search(heading) or WORK_ITEM.search(heading):
-            return _PASSING_HEADING
-    return 0.0
+        return _FINISHED
+    return next(filter(None, map(_sign_of, reversed(note.context))), 0.0)
+
+
+def _sign_of(heading: str) -> float:
+    # "Session log" is about time, and "Session cookies" is not.
+    generic, logged = is_generic(heading), opens_log_entry(heading)
+    if cue("heading", "lasting").search(heading) and (generic or not logged):
+        return _LESSONS_HEADING if generic else _LASTING_HEADING
+    if generic and cue("heading", "finished").search(heading):
+        return _FINISHED
+    if logged or (generic and cue("heading", "passing").search(heading)):
+        return _LOG_HEADING
+    return _PASSING_HEADING if cue("heading", "passing").search(heading) or WORK_ITEM.search(heading) else 0.0

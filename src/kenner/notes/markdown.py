@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from kenner.notes.blocks import Block, blocks
-from kenner.notes.cues import cue, is_generic
+from kenner.notes.cues import cue, is_generic, opens_log_entry
 
 LONGEST_NOTE = 4000
 _LONGEST_GROUP = 700  # of a bullet with its details, or of a procedure, that stays one note
@@ -37,7 +37,8 @@ class Note:
         leans = start.startswith(("```", "~~~", "1. ")) or cue("label", "leans").match(start)
         if leans or len(self.body.split()) < _STANDS_ALONE:
             for heading in reversed(self.context):
-                if not is_generic(subject := _ASIDE.sub("", heading).strip()) and not _is_title(subject):
+                subject = _ASIDE.sub("", heading).strip()
+                if not is_generic(subject) and not _is_title(subject) and (leans or not opens_log_entry(heading)):
                     return _joined(f"{subject}:", self.body)
         return self.body
 
@@ -159,7 +160,8 @@ def _is_labelled(line: str) -> bool:
 def _introduces(paragraph: Block, following: Block) -> bool:
     text = paragraph.text
     if following.kind in (*_LISTS, "table"):
-        return text.rstrip("*_").endswith(":") or bool(_BOLD_LINE.fullmatch(text)) or len(text.split()) < 4
+        is_title = len(text.split()) < 4 and ":" not in text and not text.endswith(".")
+        return text.rstrip("*_").endswith(":") or bool(_BOLD_LINE.fullmatch(text)) or is_title
     short = len(text) < 60 and (text.rstrip("*_").endswith(":") or bool(_BOLD_LINE.fullmatch(text)))
     return following.kind == "paragraph" and short
 

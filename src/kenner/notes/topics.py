@@ -15,6 +15,7 @@ from kenner.text.terms import terms
 
 _MOST = 50
 _NAMED = 1.5  # in standard deviations: what it adds that a note, or its heading, names the topic
+_BROADEST, _CLEAR = "code-quality", 1.0  # where a note goes that is near no topic, as most facts about the code are
 
 
 class Topics:
@@ -40,7 +41,8 @@ class Topics:
         words = set(terms(" ".join([text, *context[-2:]])))
         named = [not words.isdisjoint(terms(f"{name.split('-')[0]} {about}")) for name, about in self._about.items()]
         centres, usual, spread = self._scales
-        return self.names[int(np.argmax((centres @ vector - usual) / spread + _NAMED * np.array(named)))]
+        scores = (centres @ vector - usual) / spread + _NAMED * np.array(named)
+        return _BROADEST if scores.max() < _CLEAR and _BROADEST in self.names else self.names[int(np.argmax(scores))]
 
     @cached_property
     def _scales(self) -> tuple[Floats, Floats, Floats]:
