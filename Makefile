@@ -15,7 +15,7 @@ demo: install
 	$(BIN)/kenner demo
 
 test: install
-	$(BIN)/pytest
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest
 
 lint: install
 	$(BIN)/ruff check .

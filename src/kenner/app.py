@@ -1,5 +1,6 @@
 """`Kenner`, the class that an app embeds."""
 
+import atexit
 import threading
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
@@ -142,6 +143,8 @@ class Kenner:
                 services = Services(self._settings, self.name, self._tools, self._model)
                 services.chores.extend(chatwoot.chores(services))
                 services.start()
+                # A thread that is inside an encoder when Python exits would abort the process.
+                atexit.register(self._stop)
                 self._running = services
             return self._running
 
@@ -149,6 +152,7 @@ class Kenner:
         with self._lock:
             services, self._running = self._running, None
             if services:
+                atexit.unregister(self._stop)
                 services.close()
 
     def _add(self, tool: Tool) -> None:

@@ -1,11 +1,14 @@
 """The `kenner` command. Each command imports what it needs when it runs, which keeps `--help` quick."""
 
+import os
 import sys
 
 from kenner.errors import KennerError
 
 
 def main() -> None:
+    # NumPy's matrices here are small, and its idle threads would spin on the cores that the encoders need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from kenner.cli.commands import app
 
     try:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from kenner.db.columns import new_id, now
 from kenner.db.database import upsert
@@ -15,6 +15,8 @@ from kenner.memory.store import Memory
 
 OWN_SOURCE = "kenner"
 """The source of tokens and of Kenner's own import format."""
+
+_KNOWN_AS = select(customers).join(identities).filter_by(source=bindparam("source"), external_id=bindparam("id"))
 
 
 @dataclass(frozen=True)
@@ -35,10 +37,7 @@ def get(conn: Connection, customer_id: str) -> Customer:
 
 
 def find(conn: Connection, external_id: str, source: str = OWN_SOURCE) -> Customer | None:
-    query = (
-        select(customers).join(identities).where(identities.c.source == source, identities.c.external_id == external_id)
-    )
-    row = conn.execute(query).first()
+    row = conn.execute(_KNOWN_AS, {"source": source, "id": external_id}).first()
     return Customer(*row) if row else None
 
 

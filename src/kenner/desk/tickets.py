@@ -1,11 +1,11 @@
 """Tickets and their messages. Messages are only ever appended."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import Any, Literal
 
-from sqlalchemy import Connection, case, insert, literal, or_, select, update
+from sqlalchemy import Connection, bindparam, case, insert, or_, select, update
 
 from kenner.db.columns import Moment, new_id, now
 from kenner.db.paging import Page, Paging, paged
@@ -51,6 +51,20 @@ class Message:
 _TICKET = [tickets.c[one.name] for one in fields(Ticket)]
 _MESSAGE = [messages.c[one.name] for one in fields(Message)]
 
+# What every turn runs is built once: building a statement takes longer than SQLite takes to run it.
+_BY_ID = select(*_TICKET).where(tickets.c.id == bindparam("ticket"))
+_LOCKED = _BY_ID.with_for_update(key_share=True)
+_AT = bindparam("at", type_=Moment())
+_ONE_MORE = (
+    update(tickets)
+    .where(tickets.c.id == bindparam("ticket"))
+    .values(
+        message_count=tickets.c.message_count + 1,
+        updated_at=case((tickets.c.updated_at > _AT, tickets.c.updated_at), else_=_AT),
+    )
+    .returning(tickets.c.customer_id, tickets.c.message_count)
+)
+
 
 def create(
     conn: Connection,
@@ -62,14 +76,13 @@ def create(
 ) -> Ticket:
     at = at or now()
     ticket = Ticket(new_id("tkt"), customer_id, source, ref, subject, "open", False, 0, at, at)
-    conn.execute(insert(tickets), asdict(ticket))
+    conn.execute(insert(tickets), vars(ticket))
     return ticket
 
 
 def get(conn: Connection, ticket_id: str, owner: str | None = None, lock: bool = False) -> Ticket:
     """With `owner`, another customer's ticket does not exist."""
-    query = select(*_TICKET).where(tickets.c.id == ticket_id)
-    row = conn.execute(query.with_for_update(key_share=True) if lock else query).first()
+    row = conn.execute(_LOCKED if lock else _BY_ID, {"ticket": ticket_id}).first()
     if row is None or owner not in (None, row.customer_id):
         raise NotFound("There is no such ticket.")
     return Ticket(*row)
@@ -109,11 +122,11 @@ def append(
     at: datetime | None = None,
 ) -> Message:
     at = at or now()
-    latest = case((tickets.c.updated_at > at, tickets.c.updated_at), else_=literal(at, Moment()))
     # The count is raised first: its row lock puts messages in one order for every reader.
-    ticket = change(conn, ticket_id, message_count=tickets.c.message_count + 1, updated_at=latest)
+    if (ticket := conn.execute(_ONE_MORE, {"ticket": ticket_id, "at": at}).first()) is None:
+        raise NotFound("There is no such ticket.")
     message = Message(
-        new_id("msg"), ticket.id, ticket.customer_id, ticket.message_count, role, author, text, dict(details or {}), at
+        new_id("msg"), ticket_id, ticket.customer_id, ticket.message_count, role, author, text, dict(details or {}), at
     )
     conn.execute(insert(messages), vars(message))
     return message

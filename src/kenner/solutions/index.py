@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from kenner.db.columns import now
 from kenner.db.tables.memory import memories
@@ -21,6 +21,12 @@ Vectors = Mapping[str, Floats]
 """By the text that was embedded."""
 
 _INDEXED_CHARS = 2000
+
+_M = memories.c
+_REFS = select(_M.id, _M.ref).where(_M.id.in_(bindparam("ids")))
+_WORDINGS = select(_M.ref, _M.source, _M.attrs, _M.text, _M.vector).where(
+    _M.bank_id == bindparam("bank"), _M.ref.in_(bindparam("refs"))
+)
 
 
 @dataclass(frozen=True)
@@ -52,12 +58,10 @@ def remove(bank: Bank, solution_id: str, only: Collection[str] | None = None) ->
 
 def around(bank: Bank, entry_ids: Collection[int], most: int) -> dict[str, list[Wording]]:
     """All wordings of the first `most` solutions that these entries belong to."""
-    m = memories.c
-    refs = {row.id: row.ref for row in bank.conn.execute(select(m.id, m.ref).where(m.id.in_(entry_ids)))}
+    refs = {row.id: row.ref for row in bank.conn.execute(_REFS, {"ids": list(entry_ids)})}
     wanted = list(dict.fromkeys(refs[entry_id] for entry_id in entry_ids if entry_id in refs))[:most]
-    query = select(m.ref, m.source, m.attrs, m.text, m.vector).where(m.bank_id == bank.id, m.ref.in_(wanted))
     found: dict[str, list[Wording]] = {}
-    for ref, part, attrs, text, vector in bank.conn.execute(query):
+    for ref, part, attrs, text, vector in bank.conn.execute(_WORDINGS, {"bank": bank.id, "refs": wanted}):
         found.setdefault(ref, []).append(Wording(ref, part, attrs["language"], text, vector))
     return found
 
