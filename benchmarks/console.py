@@ -9,18 +9,18 @@ from tempfile import TemporaryDirectory
 
 from sqlalchemy import Connection, insert
 from starlette.testclient import TestClient
-from wordfreq import top_n_list
 
 from benchmarks.serving import table
 from kenner import Kenner, User
 from kenner.db.columns import now
 from kenner.db.tables import agent, desk
+from kenner.privacy.lists import word_list
 from kenner.settings import sandbox
 
 _SIZES, _REPEATS, _BATCH = (1000, 100_000), 3, 1000
 _ROLES = ("customer", "agent", "customer", "staff")
 _STATUSES = ["waiting"] + ["open"] * 4 + ["closed"] * 60 + ["resolved"] * 35
-_WORDS = top_n_list("en", 5000)
+_WORDS = sorted(word_list("derived/frequent"))
 _PAGES = {
     "Inbox": "/",
     "Inbox, waiting": "/?status=waiting",

@@ -1,6 +1,6 @@
 """Rebuilds the dictionaries in src/kenner/privacy/words/derived. SOURCES.md there names the inputs.
 
-pip install simplemma==2.0.0 german-nouns==1.2.5 faker==40.83.0
+pip install simplemma==2.0.0 german-nouns==1.2.5 faker==40.83.0 wordfreq==3.1.1
 python scripts/build_word_lists.py /usr/share/dict/scowl    # Debian's scowl package
 """
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select, update
 
 from kenner.db import keywords
 from kenner.db.columns import now
@@ -18,6 +18,10 @@ from kenner.memory.entries import ENTRY_COLUMNS, Draft, Entry, Status
 from kenner.privacy.secrets import mask_secrets
 
 Kind = Literal["customer", "solutions", "topics", "named"]
+
+# "+ 0" keeps SQLite from choosing an index on the bank, and walking all of it, over the ids.
+_WANTED = memories.c.id.in_(bindparam("ids")), memories.c.bank_id + 0 == bindparam("bank")
+_ENTRIES, _VECTORS = select(*ENTRY_COLUMNS).where(*_WANTED), select(memories.c.id, memories.c.vector).where(*_WANTED)
 
 
 @dataclass(frozen=True)
@@ -44,10 +48,7 @@ class Bank:
         raise NotFound("There is no such memory.")
 
     def by_id(self, ids: Collection[int]) -> dict[int, Entry]:
-        # "+ 0" keeps SQLite from choosing an index on the bank, and walking all of it, over the ids.
-        rows = self.conn.execute(
-            select(*ENTRY_COLUMNS).where(memories.c.id.in_(ids), memories.c.bank_id + 0 == self.id)
-        )
+        rows = self.conn.execute(_ENTRIES, {"bank": self.id, "ids": list(ids)}).all()
         return {row.id: Entry(*row) for row in rows}
 
     def entries(self, *conditions: ColumnElement[bool], status: Status | None = "active") -> list[Entry]:
@@ -64,10 +65,7 @@ class Bank:
         return self.conn.scalar(select(banks.c.size).where(banks.c.id == self.id)) or 0
 
     def vectors(self, ids: Collection[int]) -> dict[int, Floats]:
-        query = select(memories.c.id, memories.c.vector).where(
-            memories.c.id.in_(ids), memories.c.bank_id + 0 == self.id
-        )
-        return {row.id: row.vector for row in self.conn.execute(query)}
+        return {row.id: row.vector for row in self.conn.execute(_VECTORS, {"bank": self.id, "ids": list(ids)})}
 
     def nearest(self, vector: Floats, limit: int) -> dict[int, float]:
         """Active entries' ids and dot products, best first. `by_id` may miss one that was only just added."""

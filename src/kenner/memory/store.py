@@ -5,7 +5,7 @@ from datetime import datetime
 from functools import partial
 from typing import Any
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, bindparam, delete, insert, select
 
 from kenner.db.columns import now
 from kenner.db.database import Database, after_commit, upsert
@@ -24,6 +24,10 @@ SPACES: Mapping[Kind, Space] = {
     "topics": "both",
 }
 
+_BANK = select(banks.c.id, banks.c.customer_id, banks.c.embedder).filter_by(
+    kind=bindparam("kind"), name=bindparam("name")
+)
+
 
 class Memory:
     def __init__(self, db: Database, encoders: Encoders) -> None:
@@ -36,8 +40,7 @@ class Memory:
 
     def find(self, conn: Connection, kind: Kind, name: str = "") -> Bank | None:
         """A customer's bank is named by the customer's internal id; the shared banks have no name."""
-        query = select(banks.c.id, banks.c.customer_id, banks.c.embedder).filter_by(kind=kind, name=name)
-        if (row := conn.execute(query).first()) is None:
+        if (row := conn.execute(_BANK, {"kind": kind, "name": name}).first()) is None:
             return None
         self._check_embedder(kind, row.embedder)
         return self.open(conn, BankKey(row.id, kind, name, row.customer_id))
