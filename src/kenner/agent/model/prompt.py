@@ -17,12 +17,9 @@ PROMPTS = tomllib.loads(files(__package__).joinpath("prompts.toml").read_text(en
 _PROFILE_TOKENS = 200
 
 
-def instructions(name: str, role_and_tone: str, turn: Turn, *task: str) -> str:
-    """What never changes comes first, where a provider can cache it."""
-    setting = PROMPTS["setting"].format(
-        moment=f"{turn.local_time():%A, %Y-%m-%d %H:%M %Z}", language=PROMPTS["languages"][turn.language]
-    )
-    return joined(PROMPTS["rules"].format(name=name), *(PROMPTS[part] for part in task), role_and_tone, setting)
+def instructions(name: str, role_and_tone: str, *task: str) -> str:
+    """The same for every request, so that a provider can cache them and the tools that follow."""
+    return joined(PROMPTS["rules"].format(name=name), *(PROMPTS[part] for part in task), role_and_tone)
 
 
 def conversation(turn: Turn, results: str = "") -> list[ModelMessage]:
@@ -33,6 +30,7 @@ def conversation(turn: Turn, results: str = "") -> list[ModelMessage]:
     ]
     # What others wrote stays out of the instructions, which carry the operator's authority.
     latest = joined(
+        _setting(turn),
         block("this customer", _about(turn)),
         recalled_block(turn.sources),
         block("earlier in this ticket", past.older),
@@ -40,6 +38,11 @@ def conversation(turn: Turn, results: str = "") -> list[ModelMessage]:
         results,
     )
     return [*turns, ModelRequest([UserPromptPart(latest)])]
+
+
+def _setting(turn: Turn) -> str:
+    moment, language = f"{turn.local_time():%A, %Y-%m-%d %H:%M %Z}", PROMPTS["languages"][turn.language]
+    return str(PROMPTS["setting"]).format(moment=moment, language=language)
 
 
 def _about(turn: Turn) -> list[str]:

@@ -38,13 +38,13 @@ class ModelAnswers:
         """Puts the turn's results into words. No tool is offered, so nothing in a result can cause another call."""
         results = block("results", (f"{one.tool}: {one.text}" for one in turn.outcomes))
         messages = await to_thread.run_sync(conversation, turn, results)
-        said = await self._models.ask(turn, Request(self._instructions(turn, "word"), messages))
+        said = await self._models.ask(turn, Request(self._instructions("word"), messages))
         return said.text if said.text and not said.calls else report(turn)
 
     async def _loop(self, turn: Turn, tools: Mapping[str, Tool], messages: list[ModelMessage]) -> str:
         mistakes = 0
         for _ in range(self._settings.max_steps):
-            said = await self._models.ask(turn, Request(self._instructions(turn, "tools"), messages, [*tools.values()]))
+            said = await self._models.ask(turn, Request(self._instructions("tools"), messages, [*tools.values()]))
             if said.text and not said.calls:
                 return said.text
             outcomes = [await _call(turn, tools, call) for call in said.calls]
@@ -60,7 +60,7 @@ class ModelAnswers:
         return phrase(turn.language, "too_many_steps")
 
     async def _route(self, turn: Turn, tools: Mapping[str, Tool], messages: list[ModelMessage]) -> str:
-        request = Request(self._instructions(turn, "tools", "choose"), messages, [*tools.values()])
+        request = Request(self._instructions("tools", "choose"), messages, [*tools.values()])
         said = await self._models.ask(turn, request)
         if said.text and not said.calls:
             return said.text
@@ -76,8 +76,8 @@ class ModelAnswers:
             return report(turn)
         raise ModelFailed("The model made no valid tool call.")
 
-    def _instructions(self, turn: Turn, *task: str) -> str:
-        return instructions(self._name, self._settings.instructions, turn, *task)
+    def _instructions(self, *task: str) -> str:
+        return instructions(self._name, self._settings.instructions, *task)
 
 
 async def _call(turn: Turn, tools: Mapping[str, Tool], call: ToolCallPart) -> Outcome:
