@@ -102,7 +102,7 @@ class Settings(BaseSettings):
     public_terms: str = ""
     """Your own product names and terms, separated by commas. The gate lets them through."""
     topics: str = "build-systems,git-operations,infrastructure,planning,code-quality,meta"
-    """The topics of coding agents' notes, separated by commas."""
+    """The topics of coding agents' notes, separated by commas. `name: some words` describes one."""
     retention_days: int | None = Field(default=None, ge=1)
     """Tickets untouched for this long are deleted. Kept until erased if unset."""
 

@@ -1,5 +1,6 @@
 """Text to token ids, for the two kinds of vocabulary that the encoders use."""
 
+from functools import cache
 from pathlib import Path
 from typing import Protocol
 
@@ -35,8 +36,14 @@ class SentencePieces:
     _UNKNOWN = 3
 
     def __init__(self, file: Path) -> None:
-        self._processor = SentencePieceProcessor(model_file=str(file))
+        self._processor = _processor(file.read_bytes())
 
     def ids(self, text: str) -> list[int]:
         # The models count from one further on than SentencePiece, to make room for their padding token.
         return [piece + 1 if piece else self._UNKNOWN for piece in self._processor.encode(text)]
+
+
+@cache
+def _processor(model: bytes) -> SentencePieceProcessor:
+    """By content, since the embedder and the reranker come with the same file."""
+    return SentencePieceProcessor(model_proto=model)

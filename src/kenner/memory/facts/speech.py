@@ -37,7 +37,8 @@ class Speech:
             for mark, weight in wording.items():
                 postings[mark][n] = weight
         self._postings = {mark: (np.array([*of]), np.array([*of.values()])) for mark, of in postings.items()}
-        likeness = self._likeness(wordings, self._vectors) + _RIDGE * np.eye(len(texts), dtype=np.float32)
+        likeness = self._likeness(wordings, self._vectors)
+        likeness[np.diag_indices(len(texts))] += _RIDGE
         self._weights = np.linalg.solve(likeness, np.equal.outer(labels, self._labels).astype(np.float32))
 
     def of(self, texts: Sequence[str], vectors: Floats) -> list[Chances]:
@@ -52,7 +53,9 @@ class Speech:
             for mark in sorted(wording.keys() & self._postings.keys()):
                 places, weights = self._postings[mark]
                 row[places] += _WORDING_SHARE * wording[mark] * weights
-        return np.asarray(np.exp(_STEEPNESS * (cosines - 1)), dtype=np.float32)
+        cosines -= 1  # in place: among the examples themselves, each copy would be 15 MB
+        cosines *= _STEEPNESS
+        return np.asarray(np.exp(cosines, out=cosines), dtype=np.float32)
 
 
 _fitted, _fitting = cache(Speech), threading.Lock()
