@@ -54,7 +54,7 @@ def search_events(kind: Kind | None = None) -> list[Card]:
 @support.tool(confirm=True, summary="Book {seats} seats at {event_id} (meal: {meal})", examples=["Two tickets, please"])
 def book(
     user: User,
-    event_id: Annotated[str, Field(pattern=r"^E-\d+$", title="Event")],
+    event_id: Annotated[str, Field(pattern=r"^E-[0-9]+$", title="Event")],
     seats: Annotated[int, Field(ge=1, le=8)],
     meal: Literal["standard", "vegetarian"] = "standard",
 ) -> Booking:

@@ -14,7 +14,7 @@ from kenner.services import Services
 from kenner.settings import load_settings, sandbox
 from kenner.user import User
 
-InvoiceId = Annotated[str, Field(pattern=r"^INV-\d{4}$", title="Invoice", examples=["INV-1002"])]
+InvoiceId = Annotated[str, Field(pattern=r"^INV-[0-9]{4}$", title="Invoice", examples=["INV-1002"])]
 
 _OWN_TERMS = "Fernpost"
 
