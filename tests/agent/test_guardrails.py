@@ -47,10 +47,15 @@ def test_an_approval_is_for_the_exact_arguments(ada_with, shop):
 
 
 def test_a_model_that_loops_is_stopped_politely(ada_with, shop):
-    ada = ada_with(*[ToolCall("orders")] * 3, max_steps=3)
+    ada = ada_with(*(ToolCall("search_solutions", {"query": f"order {n}"}) for n in range(3)), max_steps=3)
     reply = ada.chat("Where is my order?")
     assert reply["handoff"]
     assert reply["text"].startswith("I'm sorry")
+
+
+def test_a_model_that_repeats_a_call_runs_it_once_and_is_asked_no_further(ada_with, shop):
+    reply = ada_with(*[ToolCall("orders")] * 3).chat("Where is my order?")
+    assert (reply["text"], len(reply["cards"])) == ("Here is what I found.", 1)
     assert shop.runs == [("orders", "ada")]
 
 

@@ -47,17 +47,22 @@ class ModelAnswers:
             said = await self._models.ask(turn, Request(self._instructions("tools"), messages, [*tools.values()]))
             if said.text and not said.calls:
                 return said.text
+            known = list(turn.outcomes)
             outcomes = [await _call(turn, tools, call) for call in said.calls]
             if turn.handoff:
                 return joined(said.text, phrase(turn.language, "handed_over"))
+            if outcomes and all(one in known and one.status != "invalid" for one in outcomes):
+                return await self._after_repeating(turn)
             mistakes += not outcomes or any(outcome.status == "invalid" for outcome in outcomes)
             if mistakes > _MISTAKES:
                 raise ModelFailed("The model kept making invalid tool calls.")
             messages = [*messages, *_feedback(said, outcomes)]
-        if turn.proposals:
-            return ""
-        turn.handoff = True
-        return phrase(turn.language, "too_many_steps")
+        return _unfinished(turn)
+
+    async def _after_repeating(self, turn: Turn) -> str:
+        """A model that only repeats its calls would do so until the step limit, so what it has found is worded."""
+        found = turn.sources or any(one.status == "done" and one.tool in turn.tools for one in turn.outcomes)
+        return await self.word(turn) if found and not turn.proposals else _unfinished(turn)
 
     async def _route(self, turn: Turn, tools: Mapping[str, Tool], messages: list[ModelMessage]) -> str:
         request = Request(self._instructions("tools", "choose"), messages, [*tools.values()])
@@ -78,6 +83,13 @@ class ModelAnswers:
 
     def _instructions(self, *task: str) -> str:
         return instructions(self._name, self._settings.instructions, *task)
+
+
+def _unfinished(turn: Turn) -> str:
+    if turn.proposals:
+        return ""
+    turn.handoff = True
+    return phrase(turn.language, "too_many_steps")
 
 
 async def _call(turn: Turn, tools: Mapping[str, Tool], call: ToolCallPart) -> Outcome:
