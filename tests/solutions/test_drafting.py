@@ -14,6 +14,7 @@ from tests.solutions.desk import BLANK, BLANK_FIX, learn, listed, search, ticket
 pytestmark = pytest.mark.only("sqlite")
 
 WORDED = "Turn the roll over, coated side up, and press Feed twice."
+NO_FIX = json.dumps({"problem": "", "solution": "", "wordings": [], "reusable": False})
 
 
 def drafted(solution, problem="Labels come out blank.", wordings=()):
@@ -42,8 +43,14 @@ def test_the_model_words_the_lesson_and_sees_no_secret(staff, script):
 
 
 def test_the_model_may_find_nothing_to_share(staff, script):
-    with script(json.dumps({"reusable": False})):
+    with script(NO_FIX):
         assert learn(staff, ticket("t1", BLANK, BLANK_FIX)) == []
+
+
+def test_a_fix_that_names_a_setting_is_kept_though_the_model_sees_none(staff, script):
+    with script(NO_FIX):
+        (one,) = learn(staff, ticket("t1", BLANK, "Set `media_type` to thermal in the printer's settings."))
+    assert "media_type" in one["solution"]
 
 
 @pytest.mark.parametrize("answer", ["Noted.", drafted(""), drafted(f"{WORDED} Then disable the virus scanner.")])

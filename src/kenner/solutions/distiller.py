@@ -14,6 +14,7 @@ from kenner.privacy.spans import PLACEHOLDER
 from kenner.solutions.dialogue import Dialogue, Role
 from kenner.solutions.drafting import draft
 from kenner.solutions.entries import Lesson, Nothing
+from kenner.solutions.literals import names
 from kenner.solutions.selection import select
 from kenner.solutions.vocabulary import Sighting, Vocabulary
 from kenner.text.sentences import sentences
@@ -57,10 +58,17 @@ class Distiller:
                 return Nothing("no member of staff replied")
             try:
                 if self._analyst:
-                    return draft(dialogue, self._analyst)
+                    return self._by_model(dialogue, self._analyst)
             except ModelFailed as error:
                 log_failure(logger, "The model gave no usable fix, so sentences are selected instead", error)
         return select(dialogue, self._memory.encoders)
+
+    def _by_model(self, dialogue: Dialogue, analyst: Analyst) -> Lesson | Nothing:
+        """A small model can miss a fix. Its "no" does not stand against advice that names a command or a setting."""
+        if isinstance(drafted := draft(dialogue, analyst), Lesson):
+            return drafted
+        selected = select(dialogue, self._memory.encoders)
+        return selected if isinstance(selected, Lesson) and names(selected.solution) else drafted
 
     def _gated(self, lesson: Lesson, origin: Origin) -> Lesson | Nothing:
         public, encoders = self._vocabulary.public, self._memory.encoders

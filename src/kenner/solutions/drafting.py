@@ -18,10 +18,11 @@ _MOST_WORDINGS = 3
 
 
 class Draft(BaseModel):
+    problem: str
+    solution: str
+    wordings: list[str] = Field(description="The problem as other customers might put it.")
+    # Last, so that a model judges what it has written down and not what it has yet to read.
     reusable: bool = Field(description="Whether staff gave a fix or an answer that other customers could use.")
-    problem: str = ""
-    solution: str = ""
-    wordings: list[str] = Field(default=[], description="The problem as other customers might put it.")
 
 
 def draft(dialogue: Dialogue, analyst: Analyst) -> Lesson | Nothing:

@@ -78,6 +78,8 @@ def vetted(encoders: Encoders, text: str, kind: Kind | None, reading: Reading, t
     clause, sentence = source
     if lasting(clause.chances, third_persons) < _WORTH_ASKING or len(clause.text) > LONGEST_CHARS:
         return []
+    if clause.chances["business"] > POSSIBLE:  # small models take a problem for a fact
+        return []
     if clause.chances["ended"] > (_WORTH_ASKING if kind == "ended" else LIKELY):
         return list(endings(clause, None, joined(sentence)))
     if clause not in credible(sentence, third_persons) or take_apart(text).negated != take_apart(clause.text).negated:
