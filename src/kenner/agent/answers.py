@@ -7,6 +7,7 @@ from typing import Protocol
 
 from anyio import to_thread
 
+from kenner.agent.blocks import joined
 from kenner.agent.built_in.answers import BuiltInAnswers
 from kenner.agent.built_in.intents import Intent, Intents
 from kenner.agent.context import Recalled, Recaller
@@ -15,7 +16,7 @@ from kenner.agent.replies import Action
 from kenner.agent.tools.dispatch import offered
 from kenner.agent.tools.tool import Tool
 from kenner.agent.turn import Turn
-from kenner.agent.wording import ask_for_the_rest, report
+from kenner.agent.wording import ask_for_the_rest, quote_fix, report
 from kenner.errors import ModelFailed
 from kenner.logs import log_failure
 
@@ -49,7 +50,9 @@ class Answers:
         if self._model:
             turn.sources = recalled.sources
             if (text := await self._by_model(turn, self._model.answer)) is not None:
-                return text
+                # A small model may hand over with the fix in front of it. The customer need not wait for that.
+                overlooked = turn.handoff and intent == "other"
+                return joined(text, quote_fix(turn, recalled, "meanwhile") if overlooked else None)
             turn.sources = []
             # What the model has set in motion is reported, not begun again.
             if turn.handoff or any(one.status != "invalid" and one.tool in turn.tools for one in turn.outcomes):

@@ -1,10 +1,11 @@
 """Says what came of a turn's tools, and what to ask next, without a model."""
 
 from kenner.agent.blocks import joined
+from kenner.agent.context import Recalled, solution_sources
 from kenner.agent.phrases import phrase
 from kenner.agent.tools.cards import form_for
 from kenner.agent.tools.dispatch import Outcome
-from kenner.agent.turn import Turn
+from kenner.agent.turn import Turn, cited
 from kenner.text.language import detect
 
 _SUGGESTIONS = 3
@@ -24,6 +25,17 @@ def ask_for_the_rest(turn: Turn, invalid: Outcome) -> None:
     tool = turn.tools[invalid.tool]
     taken = tool.schema.get("properties", {}).keys() - set(invalid.faulty)
     turn.forms.append(form_for(tool, {name: value for name, value in invalid.arguments.items() if name in taken}))
+
+
+def quote_fix(turn: Turn, recalled: Recalled, lead: str = "solution") -> str | None:
+    """A sure fix, word for word, unless this ticket has already been given it."""
+    given = cited(turn.earlier)
+    match = next((one for one in recalled.matches if one.sure and one.solution.id not in given), None)
+    if match is None:
+        return None
+    turn.sources = solution_sources([match])
+    found = match.solution
+    return joined(phrase(turn.language, "article" if found.url else lead), found.solution, found.url)
 
 
 def suggestions(turn: Turn) -> list[str]:

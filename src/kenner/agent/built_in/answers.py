@@ -6,12 +6,12 @@ from kenner.agent.blocks import joined
 from kenner.agent.built_in.arguments import fill
 from kenner.agent.built_in.intents import Intent
 from kenner.agent.built_in.routing import Routing
-from kenner.agent.context import Recalled, fact_source, solution_sources
+from kenner.agent.context import Recalled, fact_source
 from kenner.agent.phrases import phrase
 from kenner.agent.replies import Action
 from kenner.agent.tools.tool import Tool
-from kenner.agent.turn import Turn, cited
-from kenner.agent.wording import ask_for_the_rest, report
+from kenner.agent.turn import Turn
+from kenner.agent.wording import ask_for_the_rest, quote_fix, report
 from kenner.encoders.local import Encoders
 from kenner.memory.facts.extraction import states_fact
 from kenner.memory.facts.relevance import asks_about_self
@@ -44,7 +44,7 @@ class BuiltInAnswers:
             return _action(turn, route.tool) if route and not route.tool.confirm else _known(turn, recalled)
         if route and route.sure:
             return _action(turn, route.tool)
-        if quoted := _quoted(turn, recalled):
+        if quoted := quote_fix(turn, recalled):
             return quoted
         if states_fact(self._encoders, turn.text, recalled.meaning):
             return phrase(turn.language, "noted" if turn.customer.memory_enabled else "not_noted")
@@ -81,17 +81,6 @@ def _known(turn: Turn, recalled: Recalled) -> str:
         return phrase(turn.language, "nothing_known" if turn.customer.memory_enabled else "memory_off")
     turn.sources = [fact_source(fact) for fact in recalled.facts]
     return joined(phrase(turn.language, "known"), "\n".join(f"- {fact.text}" for fact in recalled.facts))
-
-
-def _quoted(turn: Turn, recalled: Recalled) -> str | None:
-    """A sure fix, word for word, unless this ticket has already been given it."""
-    given = cited(turn.earlier)
-    match = next((one for one in recalled.matches if one.sure and one.solution.id not in given), None)
-    if match is None:
-        return None
-    turn.sources = solution_sources([match])
-    found = match.solution
-    return joined(phrase(turn.language, "article" if found.url else "solution"), found.solution, found.url)
 
 
 def _hand_over(turn: Turn, key: str) -> str:
