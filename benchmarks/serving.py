@@ -16,9 +16,10 @@ from kenner import User
 from kenner.auth import Tokens
 from kenner.settings import load_settings
 
-THREADS = min(os.cpu_count() or 1, 4)
+THREADS = load_settings().threads
 KENNER = Path(sys.executable).with_name("kenner")
 
+_KEPT_SECONDS = 3  # uvicorn closes an idle connection after five
 _SECRET = "a-secret-for-benchmarks-of-32-bytes"
 _TOKENS = Tokens(load_settings(auth_secret=_SECRET))
 
@@ -27,18 +28,16 @@ class Client:
     """The standard library's, since its own time is part of every figure."""
 
     def __init__(self, port: int, user: User | None = None) -> None:
-        self._port = port
+        self._connection, self._used = HTTPConnection("127.0.0.1", port, timeout=3600), 0.0
         self._headers = {"Content-Type": "application/json"}
         self._headers |= {"Authorization": f"Bearer {_TOKENS.mint(user, 86_400)}"} if user else {}
 
     def call(self, path: str, body: object = None, method: str = "POST") -> dict:
-        connection = HTTPConnection("127.0.0.1", self._port, timeout=3600)
-        try:
-            connection.request(method, path, None if body is None else json.dumps(body).encode(), self._headers)
-            response = connection.getresponse()
-            answer = response.read()
-        finally:
-            connection.close()
+        if time.monotonic() - self._used > _KEPT_SECONDS:
+            self._connection.close()
+        self._connection.request(method, path, None if body is None else json.dumps(body).encode(), self._headers)
+        response = self._connection.getresponse()
+        answer, self._used = response.read(), time.monotonic()
         if response.status >= 300:
             raise ConnectionError(f"{path} answered {response.status}: {answer[:200]!r}")
         return json.loads(answer)

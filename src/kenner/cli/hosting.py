@@ -41,11 +41,14 @@ def load_app(target: str | None) -> "Kenner":
 
 def listen(host: str, port: int) -> socket.socket:
     try:
-        return socket.create_server(
+        listener = socket.create_server(
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=2048
         )
     except OSError as error:
         raise Misconfigured(f"Kenner cannot listen on {host}:{port}: {error.strerror}. Try another --port.") from None
+    # asyncio leaves this off for a socket that it is handed, and each answer on a kept connection would wait 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def run_server(asgi: "ASGIApp", listener: socket.socket) -> None:

@@ -9,7 +9,7 @@ from functools import cache
 from itertools import accumulate
 from typing import Any
 
-from sqlalchemy import Connection, Row, TextClause, bindparam, delete, insert, select, text
+from sqlalchemy import Connection, Row, TextClause, bindparam, delete, func, insert, select, text
 
 from kenner.db.tables.memory import banks, postings
 from kenner.text.terms import terms
@@ -29,6 +29,11 @@ _OF_TERMS = _IN_BANK.where(_P.term.in_(bindparam("terms")))
 _NEWEST = _IN_BANK.where(_P.term == bindparam("term")).order_by(_P.memory_id.desc()).limit(bindparam("most"))
 # "+ 0" keeps the planner to the candidates' own postings.
 _OF_ENTRIES = _POSTING.where(_P.memory_id.in_(bindparam("ids")), (_P.term + 0).in_(bindparam("terms")))
+_HOLDERS = (
+    select(_P.term, func.count())
+    .where(_P.bank_id == bindparam("bank"), _P.term.in_(bindparam("terms")))
+    .group_by(_P.term)
+)
 _TOTALS = select(banks.c.size, banks.c.terms).where(banks.c.id == bindparam("bank"))
 
 
@@ -54,8 +59,11 @@ def search(conn: Connection, bank_id: int, query: str, limit: int) -> dict[int, 
         return {}
     if bank.size > LARGE:
         return _search_large(conn, bank_id, bank, wanted, limit)
-    found = conn.execute(_OF_TERMS, {"bank": bank_id, "terms": wanted}).all()
-    return _best(_scores(found, Counter(row[0] for row in found), bank), limit)
+    holders = conn.execute(_HOLDERS, {"bank": bank_id, "terms": wanted}).all()
+    values: dict[str, float] = {"bank": bank_id, "mean_length": bank.terms / bank.size, "most": limit}
+    for n, (term, count) in enumerate(holders):
+        values |= {f"term{n}": term, f"rarity{n}": _rarity(count, bank.size)}
+    return {n: score for n, score in conn.execute(_scoring(len(holders)), values).all()} if holders else {}
 
 
 def key_of(term: str) -> int:
@@ -102,8 +110,24 @@ def _counting(terms: int) -> TextClause:
     return text(" UNION ALL ".join(map(one.format, range(terms))))
 
 
+@cache
+def _scoring(terms: int) -> TextClause:
+    """`_scores` and `_best` in SQL, which spares Python a row for each posting."""
+    one = "SELECT memory_id, count, length, CAST(:rarity{0} AS FLOAT) AS rarity FROM postings"
+    found = " UNION ALL ".join(map(f"{one} WHERE bank_id = :bank AND term = :term{{0}}".format, range(terms)))
+    damping = f"{_SATURATION} * (1 - {_LENGTH_WEIGHT} + {_LENGTH_WEIGHT} * length / CAST(:mean_length AS FLOAT))"
+    return text(f"""
+        SELECT memory_id, sum(rarity * count * {_SATURATION + 1} / (count + {damping})) AS score
+        FROM ({found}) AS found GROUP BY memory_id ORDER BY score DESC, memory_id DESC LIMIT :most
+    """)
+
+
+def _rarity(holders: float, size: int) -> float:
+    return math.log(1 + (size - holders + 0.5) / (holders + 0.5))
+
+
 def _scores(found: Iterable[Sequence[Any]], holders: Mapping[int, float], bank: Row[int, int]) -> dict[int, float]:
-    rarity = {term: math.log(1 + (bank.size - count + 0.5) / (count + 0.5)) for term, count in holders.items()}
+    rarity = {term: _rarity(count, bank.size) for term, count in holders.items()}
     mean_length = bank.terms / bank.size
     scores: dict[int, float] = defaultdict(float)
     for term, memory_id, count, length in found:

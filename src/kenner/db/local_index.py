@@ -18,7 +18,7 @@ Floats = NDArray[np.float32]
 
 LARGE = 8192
 _CACHED_BANKS = 256
-_LEAST_CANDIDATES, _CANDIDATES_PER_RESULT = 400, 6
+_LEAST_CANDIDATES, _CANDIDATES_PER_RESULT = 200, 5
 _ROWS_AT_ONCE = 2048
 
 _STORED = select(memories.c.id, type_coerce(memories.c.vector, LargeBinary), memories.c.status)

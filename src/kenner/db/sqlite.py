@@ -19,6 +19,7 @@ _PRAGMAS = (
     "synchronous = FULL",  # what was acknowledged survives a power cut
     "secure_delete = ON",  # deleted rows are overwritten, not left in free pages
     "temp_store = MEMORY",
+    "mmap_size = 2000000000",  # every write empties the other connections' caches, and each page would be read again
 )
 _BUSY_SECONDS = 30
 

@@ -4,6 +4,7 @@ import heapq
 import statistics
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from operator import itemgetter
 from typing import Literal
@@ -19,10 +20,11 @@ from kenner.text.tokens import count_tokens
 
 Effort = Literal["fast", "thorough"]
 
-_POOL, _SHARING = 100, 50
+_POOL, _SHARING = 100, 40
 # The share of an entry's score that goes to the turn so many places after it: an answer follows its question.
 _SHARES = {-2: 0.2, -1: 0.2, 1: 0.4, 2: 0.2}
 _RERANKED, _RERANKER_WEIGHT = 20, 1.0
+_EMBEDDING = ThreadPoolExecutor(thread_name_prefix="kenner-recall")
 
 _own, _other = memories.alias().c, memories.alias().c
 _NEIGHBOURS = select(_own.id, _other.id, _other.position - _own.position).where(
@@ -32,6 +34,7 @@ _NEIGHBOURS = select(_own.id, _other.id, _other.position - _own.position).where(
     _other.thread == _own.thread,
     _other.position.between(_own.position + min(_SHARES), _own.position + max(_SHARES)),
     _other.id != _own.id,
+    _other.status.concat("") == "active",  # as "+ 0", for text
 )
 
 
@@ -51,15 +54,19 @@ def recall(
     where: Sequence[ColumnElement[bool]] = (),
 ) -> list[Hit]:
     """The best entries, however weak, that fit in `max_tokens` together. `where` narrows the search to some."""
-    (vector,) = memory.embed(key.kind, [query])
     wanted = max(limit, _RERANKED) if effort == "thorough" else limit
+    pool = max(_POOL, wanted)
+    embedding = _EMBEDDING.submit(memory.embed, key.kind, [query])
+    with memory.db.read(key.customer_id) as conn:  # meanwhile
+        bank = memory.open(conn, key)
+        matching = bank.matching(query, bank.size() if where else pool)
+    (vector,) = embedding.result()
     with memory.db.read(key.customer_id) as conn:
         bank = memory.open(conn, key)
-        pool = max(_POOL, wanted)
         if where:
-            scores = _scores_among(bank, where, query, vector, pool)
+            scores = _scores_among(bank, where, vector, matching, pool)
         else:
-            scores = _with_neighbours(bank, fuse(bank.nearest(vector, pool), bank.matching(query, pool)))
+            scores = _with_neighbours(bank, fuse(bank.nearest(vector, pool), matching))
         hits = _best(bank, scores, wanted)
     if effort == "thorough":
         hits = _reranked(memory, query, hits[:_RERANKED]) + hits[_RERANKED:]
@@ -85,12 +92,12 @@ def _scale(values: Collection[float]) -> tuple[float, float]:
 
 
 def _scores_among(
-    bank: Bank, where: Sequence[ColumnElement[bool]], query: str, vector: Floats, pool: int
+    bank: Bank, where: Sequence[ColumnElement[bool]], vector: Floats, matching: Mapping[int, float], pool: int
 ) -> dict[int, float]:
     """An exact scan, since the indexes' best might hold none of the entries that are wanted."""
     rows = select(memories.c.id, memories.c.vector).filter_by(bank_id=bank.id, status="active").where(*where)
     cosines = {row.id: float(row.vector @ vector) for row in bank.conn.execute(rows)}
-    matching = {n: score for n, score in bank.matching(query, bank.size()).items() if n in cosines}
+    matching = {n: score for n, score in matching.items() if n in cosines}
     pools = (dict(heapq.nlargest(pool, one.items(), key=itemgetter(1))) for one in (cosines, matching))
     return {n: score for n, score in _with_neighbours(bank, fuse(*pools)).items() if n in cosines}
 
@@ -104,9 +111,9 @@ def _with_neighbours(bank: Bank, scores: Mapping[int, float]) -> dict[int, float
 
 
 def _best(bank: Bank, scores: Mapping[int, float], limit: int) -> list[Hit]:
-    ranked = heapq.nlargest(2 * limit, scores, key=lambda entry_id: (scores[entry_id], entry_id))
-    entries = bank.by_id(ranked)
-    return [Hit(entries[n], scores[n]) for n in ranked if n in entries and entries[n].status == "active"][:limit]
+    ranked = sorted(((score, entry_id) for entry_id, score in scores.items()), reverse=True)[:limit]
+    entries = bank.by_id([entry_id for _, entry_id in ranked])
+    return [Hit(entries[n], score) for score, n in ranked if n in entries and entries[n].status == "active"]
 
 
 def _reranked(memory: Memory, query: str, hits: list[Hit]) -> list[Hit]:
