@@ -58,8 +58,9 @@ def test_help_loads_nothing_heavy():
 def test_the_doctor_passes_a_sound_install_after_one_tool_call():
     groq = Groq(marker="track_order")
     groq.answers = [says(calls=[("track_order", {"order_id": "A17"})])]
+    Path(".env").write_text("KENNER_MODEL=groq:m\nGROQ_API_KEY=none\n")
     with serving(groq.asgi) as url:
-        done = kenner("doctor", KENNER_MODEL="groq:m", KENNER_MODEL_BASE_URL=url, GROQ_API_KEY="none")
+        done = kenner("doctor", KENNER_MODEL_BASE_URL=url)
     assert (done.returncode, len(groq.requests)) == (0, 1)
     assert "m called a tool" in done.stdout
 

@@ -3,10 +3,13 @@
 import os
 import sys
 
+from dotenv import load_dotenv
+
 from kenner.errors import KennerError
 
 
 def main() -> None:
+    load_dotenv(".env")  # providers read their keys from the environment
     # NumPy's matrices here are small, and its idle threads would spin on the cores that the encoders need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from kenner.cli.commands import app
