@@ -44,6 +44,12 @@ def test_a_long_ticket_keeps_its_problem_and_what_was_tried_within_a_budget(ada_
     assert count_tokens(last) < 2000
 
 
+def test_the_cards_that_were_shown_are_data_in_the_next_prompt(ada_with):
+    ada = ada_with(ToolCall("orders"), "Here it is.", "Yes.")
+    ada.chat("Is that one insured?", after=ada.chat("Where is my order?"))
+    assert '<data about="cards shown last">\n- [{"id": "ada-1"' in ada.model.prompts[-1].text
+
+
 def test_the_router_makes_one_call_to_choose_and_one_to_word(ada_with):
     ada = ada_with(ToolCall("orders"), "It is on its way.", strategy="router")
     reply = ada.chat("Where is my order?")

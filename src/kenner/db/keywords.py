@@ -63,7 +63,7 @@ def search(conn: Connection, bank_id: int, query: str, limit: int) -> dict[int, 
     values: dict[str, float] = {"bank": bank_id, "mean_length": bank.terms / bank.size, "most": limit}
     for n, (term, count) in enumerate(holders):
         values |= {f"term{n}": term, f"rarity{n}": _rarity(count, bank.size)}
-    return {n: score for n, score in conn.execute(_scoring(len(holders)), values).all()} if holders else {}
+    return dict(conn.execute(_scoring(len(holders)), values).all()) if holders else {}
 
 
 def key_of(term: str) -> int:

@@ -25,25 +25,28 @@ class History:
     recent: list[tuple[bool, str]]
     """Whether the customer wrote it, and the text."""
     older: list[str]
+    cards: list[str]
+    """Apart from the turns, where a model would take them for its own way of writing."""
 
 
 def history(messages: Sequence[Message]) -> History:
     recent: list[tuple[bool, str]] = []
     room = _RECENT_TOKENS
     for message in reversed(messages):
-        text = _shown(message)
+        text = shorten(mask_secrets(message.text), _TURN_TOKENS)
         if (room := room - count_tokens(text)) < 0:
             break
         recent.insert(0, (message.role == "customer", text))
-    return History(recent, _digest(messages[: len(messages) - len(recent)]))
+    cut = len(messages) - len(recent)
+    return History(recent, _digest(messages[:cut]), _last_cards(messages[cut:]))
 
 
-def _shown(message: Message) -> str:
-    text = shorten(mask_secrets(message.text), _TURN_TOKENS)
-    # The next message often points at a card: "refund the second one".
-    if cards := [card["data"] for card in message.details.get("cards", ()) if card["type"] != "form"]:
-        text += f"\n(Shown: {shorten(mask_secrets(json.dumps(cards, ensure_ascii=False)), _CARD_TOKENS)})"
-    return text
+def _last_cards(messages: Sequence[Message]) -> list[str]:
+    """The next message often points at one: "refund the second one"."""
+    for message in reversed(messages):
+        if cards := [card["data"] for card in message.details.get("cards", ()) if card["type"] != "form"]:
+            return [shorten(mask_secrets(json.dumps(cards, ensure_ascii=False)), _CARD_TOKENS)]
+    return []
 
 
 def _digest(messages: Sequence[Message]) -> list[str]:

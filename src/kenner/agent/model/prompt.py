@@ -34,6 +34,7 @@ def conversation(turn: Turn, results: str = "") -> list[ModelMessage]:
         block("this customer", _about(turn)),
         recalled_block(turn.sources),
         block("earlier in this ticket", past.older),
+        block("cards shown last", past.cards),
         inert(turn.text),
         results,
     )
