@@ -1,15 +1,18 @@
-"""Signs the requests that Kenner sends to the host app."""
+"""Signs the requests that Kenner sends to the host app. Chatwoot signs its own in the same way."""
 
 import hashlib
 import hmac
 import time
 
 
+def signature(secret: str, timestamp: str, body: bytes) -> str:
+    return "sha256=" + hmac.new(secret.encode(), f"{timestamp}.".encode() + body, hashlib.sha256).hexdigest()
+
+
 def signed_headers(secret: str, body: bytes) -> dict[str, str]:
     timestamp = str(int(time.time()))
-    signature = hmac.new(secret.encode(), f"{timestamp}.".encode() + body, hashlib.sha256).hexdigest()
     return {
         "Content-Type": "application/json",
         "X-Kenner-Timestamp": timestamp,
-        "X-Kenner-Signature": f"sha256={signature}",
+        "X-Kenner-Signature": signature(secret, timestamp, body),
     }

@@ -1,12 +1,12 @@
 """What Chatwoot sends to an agent bot, as far as Kenner reads it."""
 
-import hashlib
 import hmac
 import time
 from typing import Annotated, Any
 
 from pydantic import AliasChoices, AliasPath, BaseModel, BeforeValidator, Field, ValidationError
 
+from kenner import signing
 from kenner.errors import InvalidInput, NotAuthenticated, describe
 from kenner.text.storable import storable
 
@@ -79,8 +79,7 @@ class _Envelope(BaseModel, extra="allow"):
 
 
 def verify(secret: str, timestamp: str, signature: str, body: bytes) -> None:
-    expected = hmac.new(secret.encode(), f"{timestamp}.".encode() + body, hashlib.sha256).hexdigest()
-    if not hmac.compare_digest(f"sha256={expected}".encode(), signature.encode()):
+    if not hmac.compare_digest(signing.signature(secret, timestamp, body).encode(), signature.encode()):
         raise NotAuthenticated("X-Chatwoot-Signature does not match KENNER_CHATWOOT_SECRET.")
     if not timestamp.isdecimal() or abs(time.time() - float(timestamp)) > _FRESH_SECONDS:
         raise NotAuthenticated("X-Chatwoot-Timestamp is more than five minutes off.")
