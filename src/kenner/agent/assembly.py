@@ -15,7 +15,7 @@ from kenner.agent.built_in.answers import BuiltInAnswers
 from kenner.agent.built_in.intents import Intents
 from kenner.agent.built_in.routing import Routing
 from kenner.agent.chat import Chat
-from kenner.agent.context import Recaller, multilingual
+from kenner.agent.context import Recaller
 from kenner.agent.delivery import Delivery
 from kenner.agent.feedback import Feedback
 from kenner.agent.intake import Intake
@@ -23,6 +23,7 @@ from kenner.agent.limits import Limits
 from kenner.agent.request_log import RequestLog
 from kenner.agent.tools.tool import Tool
 from kenner.desk.conversations import Conversations
+from kenner.encoders.floats import multilingual
 from kenner.memory.facts import relevance
 from kenner.memory.store import Memory
 from kenner.settings import Settings

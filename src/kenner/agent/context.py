@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 from kenner.agent.replies import Source
 from kenner.desk.customers import Customer
-from kenner.encoders.floats import Floats, unit
-from kenner.encoders.heads import WIDTH
+from kenner.encoders.floats import Floats, multilingual
 from kenner.memory.entries import Entry
 from kenner.memory.facts.relevance import relevant_facts
 from kenner.memory.store import Memory
@@ -46,10 +45,6 @@ class Recaller:
         with self._memory.db.read(customer.id) as conn:
             bank = self._memory.find(conn, "customer", customer.id)
             return relevant_facts(bank, self._memory.encoders, text, vector, _FACT_TOKENS) if bank else []
-
-
-def multilingual(both: Floats) -> Floats:
-    return unit(both[..., :WIDTH])
 
 
 def fact_source(fact: Entry) -> Source:

@@ -14,3 +14,8 @@ def unit(vectors: Floats) -> Floats:
 def softmax(logits: Floats) -> Floats:
     raised = np.exp(logits - logits.max(axis=-1, keepdims=True))
     return np.asarray(raised / raised.sum(axis=-1, keepdims=True), dtype=np.float32)
+
+
+def multilingual(both: Floats) -> Floats:
+    """The multilingual half of vectors in space `both`."""
+    return unit(both[..., : both.shape[-1] // 2])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kenner.encoders.floats import Floats, unit
+from kenner.encoders.floats import Floats, multilingual, unit
 from kenner.encoders.local import Encoders
 from kenner.memory.bank import Bank
 from kenner.solutions import index, roles, scoring
@@ -38,7 +38,7 @@ def _core(encoders: Encoders, message: str) -> Question | None:
     if not said or (len(said) == 1 and len(said[0]) > 0.8 * len(message)):
         return None
     vectors = encoders.embed(said, "both")
-    odds = roles.judge(encoders, "customer", said, unit(np.hsplit(vectors, 2)[0]))
+    odds = roles.judge(encoders, "customer", said, multilingual(vectors))
     stating = np.array([one["problem"] + one["inquiry"] + one["errand"] for one in odds])
     chosen = np.flatnonzero(stating >= max(0.3, 0.7 * stating.max()))
     if not 0 < len(text := " ".join(said[n] for n in chosen)) <= 0.8 * len(message):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kenner.encoders.floats import Floats, unit
+from kenner.encoders.floats import Floats, multilingual, unit
 from kenner.encoders.local import Encoders
 from kenner.solutions import roles
 from kenner.solutions.index import Wording
@@ -81,7 +81,7 @@ def _likeness(question: Question, wordings: Sequence[Wording]) -> _Likeness:
 
 def _trouble(encoders: Encoders, said: Sequence[Question | Wording]) -> list[float]:
     """How surely each reports a fault. A fix for a fault seldom answers "how do I …?", however near the topic."""
-    meanings = unit(np.stack([np.split(one.vector, 2)[0] for one in said]))
+    meanings = multilingual(np.stack([one.vector for one in said]))
     odds = roles.judge(encoders, "customer", [one.text[:_JUDGED_CHARS] for one in said], meanings)
     return [1 - one["inquiry"] / (one["inquiry"] + one["problem"] + one["failed"]) for one in odds]
 

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from kenner.agent.built_in.arguments import names_a_value
-from kenner.agent.context import multilingual
 from kenner.agent.tools.tool import Tool
-from kenner.encoders.floats import Floats, unit
+from kenner.encoders.floats import Floats, multilingual, unit
 from kenner.encoders.local import Encoders
 from kenner.text.language import Language
 from kenner.text.sentences import sentences

@@ -8,12 +8,11 @@ from datetime import timedelta
 import numpy as np
 from sqlalchemy import Connection, exists, func, or_, select
 
-from kenner.agent.context import multilingual
 from kenner.agent.phrases import phrase
 from kenner.db.columns import now
 from kenner.db.tables.desk import messages, tickets
 from kenner.db.tables.solutions import solution_tickets, solutions
-from kenner.encoders.floats import Floats
+from kenner.encoders.floats import Floats, multilingual
 from kenner.privacy.secrets import mask_secrets
 from kenner.services import Services
 
