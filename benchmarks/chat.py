@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from benchmarks import made_up, serving
-from benchmarks.serving import THREADS, Client, table, timed
+from benchmarks.serving import Client, table, timed
 from benchmarks.tokens import QUESTIONS, TICKETS
 from kenner import User
 from kenner.demo.company import seed
@@ -45,7 +45,7 @@ def _turn(customer: Client, message: str) -> float:
 
 
 def _alone(port: int) -> list[list[str]]:
-    encoders = open_encoders(load_settings().models_dir, THREADS)
+    encoders = open_encoders(load_settings())
     customer, staff = Client(port, User("ada")), Client(port, User("sam", role="staff"))
     times = []
     for message in islice(cycle(_MESSAGES), 6 * len(_MESSAGES)):

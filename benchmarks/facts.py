@@ -65,7 +65,7 @@ def main() -> None:
     report("Every sentence", cases, [[one for text in case["messages"] for one in sentences(text)] for case in cases])
     with TemporaryDirectory() as folder:
         settings = load_settings(data_dir=Path(folder), database_url=None)
-        memory = Memory(open_database(settings), open_encoders(settings.models_dir, settings.threads))
+        memory = Memory(open_database(settings), open_encoders(settings))
         warm_up(memory.encoders)
         memory.encoders.embed(messages[:1])
         start = time.process_time()

@@ -39,7 +39,7 @@ def main() -> None:
     parser.add_argument("file", type=Path, nargs="?")
     given = parser.parse_args().file
     settings = load_settings()
-    encoders = open_encoders(settings.models_dir, settings.threads)
+    encoders = open_encoders(settings)
     # The copies differ in their numbers, as the entries of a longer log would.
     large = "\n".join(_renumbered(read(given), n) for n in range(10)) if given else _simulated(1_000_000)
     small = read(given) if given else _simulated(100_000)

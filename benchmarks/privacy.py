@@ -69,7 +69,7 @@ def tag_everything(encoders: Encoders, typed: list[str], staff: list[str]) -> No
 
 
 def main() -> None:
-    encoders = open_encoders(load_settings().models_dir, 1)
+    encoders = open_encoders(load_settings(threads=1))
     tickets = []
     for ticket in map(json.loads, TICKETS.read_text("utf-8").splitlines()):
         said = {role: [m["text"] for m in ticket["messages"] if m["role"] == role] for role in ("customer", "staff")}

@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import fmean, median
 
 from benchmarks import systems
-from benchmarks.serving import THREADS, table, timed
+from benchmarks.serving import table, timed
 from benchmarks.systems import System
 from kenner.encoders.local import open_encoders
 from kenner.settings import load_settings
@@ -53,7 +53,7 @@ def _store(running: list[System], talks: list[dict]) -> None:
 
 
 def _ask(running: list[System], questions: list[tuple[str, dict]], sample: set[int]) -> Results:
-    encoders = open_encoders(load_settings().models_dir, THREADS)
+    encoders = open_encoders(load_settings())
     encoders.embed(["warm-up"])
     quick = {_EMBEDDING: lambda bank, query: (timed(encoders.embed, [query])[0], [])}
     quick |= {name: mode for system in running for name, mode in system.quick.items()}

@@ -49,7 +49,7 @@ def _own_settings(tmp_path_factory):
 @pytest.fixture(scope="session")
 def encoders():
     defaults = load_settings()
-    return open_encoders(defaults.models_dir, defaults.threads)
+    return open_encoders(defaults)
 
 
 @pytest.fixture(scope="session")

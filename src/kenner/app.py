@@ -75,13 +75,20 @@ class Kenner:
         /,
         *,
         name: str | None = None,
+        confirm: bool = False,
+        scope: str | None = None,
         authorize: Callable[..., Any] | None = None,
-        **options: Any,
+        summary: str | Mapping[str, str] | None = None,
+        examples: Sequence[str] = (),
+        timeout: float = Tool.timeout,
+        max_result_chars: int = Tool.max_result_chars,
     ) -> F | Callable[[F], F]:
         """Offers a typed function to the agent, and returns it unchanged. docs/tools.md explains the options."""
 
         def register(function: F) -> F:
-            self._add(function_tool(function, name, authorize, **options))
+            rights = {"confirm": confirm, "scope": scope}
+            limits = {"timeout": timeout, "max_result_chars": max_result_chars}
+            self._add(function_tool(function, name, authorize, summary=summary, examples=examples, **rights, **limits))
             return function
 
         return register(function) if function else register
@@ -141,7 +148,7 @@ class Kenner:
         with self._lock:
             if self._running is None:
                 services = Services(self._settings, self.name, self._tools, self._model)
-                services.chores.extend(chatwoot.chores(services))
+                chatwoot.connect(services)
                 services.start()
                 # A thread that is inside an encoder when Python exits would abort the process.
                 atexit.register(self._stop)

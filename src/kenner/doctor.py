@@ -74,7 +74,7 @@ def _database(settings: Settings) -> str:
 
 def _encoders(settings: Settings) -> str:
     fetch_all(settings.models_dir)
-    encoders = open_encoders(settings.models_dir, settings.threads, settings.embedder)
+    encoders = open_encoders(settings)
     encoders.embed(["Hello"], "both")
     encoders.rerank("Hello", ["Hello"])
     encoders.tag([["Hello"]])

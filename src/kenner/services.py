@@ -44,23 +44,17 @@ class Services:
         self.settings, self.name = settings, name
         self.tokens = Tokens(settings)
         self.db = open_database(settings)
-        self.memory = Memory(self.db, open_encoders(settings.models_dir, settings.threads, settings.embedder))
+        self.memory = Memory(self.db, open_encoders(settings))
         self.analyst = open_analyst(settings)
 
-        facts = FactsPolicy(self.memory, self.analyst)
+        facts, named = FactsPolicy(self.memory, self.analyst), NamedFactsPolicy(self.memory, self.analyst)
         self.memories = CustomerMemories(self.memory, facts)
-        self.library = Library(self.memory, settings)
+        self.library = Library(self.memory)
         self.resolutions = SolutionsPolicy(self.memory, self.analyst, settings)
-        self.named_banks = NamedBanks(self.memory)
+        self.named_banks = NamedBanks(self.memory, named)
         self.notes = Notebook(self.memory, self.analyst, settings)
         self.curator = Curator(
-            self.memory,
-            {
-                "customer": facts,
-                "named": NamedFactsPolicy(self.memory, self.analyst),
-                "solutions": self.resolutions,
-                "topics": self.notes.policy,
-            },
+            self.memory, {"customer": facts, "named": named, "solutions": self.resolutions, "topics": self.notes.policy}
         )
 
         self.notifier = Notifier(self.db, settings, name)

@@ -27,9 +27,6 @@ class User:
             given = getattr(self, name)
             object.__setattr__(self, name, frozenset(given.split() if isinstance(given, str) else given))
 
-    def may_use_bank(self, name: str) -> bool:
-        return self.role == "staff" or (self.role == "agent" and ("*" in self.banks or name in self.banks))
-
 
 @dataclass(frozen=True, kw_only=True)
 class Visitor(User):

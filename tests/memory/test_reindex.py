@@ -18,7 +18,7 @@ TEXTS = ["The invoice is overdue", "Our cat sleeps all day", "Deploys fail on Fr
 
 @pytest.fixture
 def other(settings):
-    return open_encoders(settings.models_dir, settings.threads, OTHER)
+    return open_encoders(settings.model_copy(update={"embedder": OTHER}))
 
 
 @pytest.fixture
@@ -40,6 +40,8 @@ def test_the_wrong_embedder_stops_the_start_until_the_store_is_reindexed(stored,
     after = caller("sam", role="staff", on=changed)
     assert after.post("/api/banks/b/recall", {"query": "a lazy kitten"})["items"][0]["text"] == TEXTS[1]
     assert after.post("/api/solutions/search", {"query": "Exports time out"})["items"]
+    assert kenner(changed._settings, "notes", "record", "Run the linter before every commit.").returncode == 0
+    assert "linter" in kenner(changed._settings, "notes", "recall", "lint").stdout
     assert staff.request("POST", "/api/banks/b/recall", {"query": "cat"}).status_code == 503
 
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kenner.privacy.secrets import has_secret, mask_secrets
+from kenner.privacy.secrets import mask_secrets
 
 # Joined here, so that no secret scanner takes this file for a leak.
 KEY = "sk" + "_live_4eC39HqLyjWDarjtT1zdp7dc"
@@ -80,8 +80,7 @@ UNTOUCHED = [
 @pytest.mark.parametrize(("text", "masked"), MASKED.items())
 def test_a_secret_is_masked_once(text, masked):
     assert mask_secrets(text) == masked
-    assert has_secret(text)
-    assert not has_secret(masked)
+    assert mask_secrets(masked) == masked
 
 
 @pytest.mark.parametrize("text", UNTOUCHED)

@@ -20,6 +20,7 @@ from kenner.agent.delivery import Delivery
 from kenner.agent.feedback import Feedback
 from kenner.agent.intake import Intake
 from kenner.agent.limits import Limits
+from kenner.agent.moves import Moves
 from kenner.agent.request_log import RequestLog
 from kenner.agent.tools.tool import Tool
 from kenner.desk.conversations import Conversations
@@ -64,6 +65,7 @@ class Agent:
         )
         self.chat = Chat(memory.db, self.limits, intake, recaller, answers, delivery)
         self.approvals = Approvals(memory.db, answers, delivery)
+        self.moves = Moves(conversations, self.feedback, self.limits)
 
     def warm_up(self) -> None:
         """Loads what the first message would wait for, and warns of tools that will be mixed up."""

@@ -1,11 +1,9 @@
 """The agent's fixed sentences."""
 
-import tomllib
-from importlib.resources import files
-
 from kenner.text.language import Language
+from kenner.text.packaged import packaged
 
-_PHRASES = tomllib.loads(files(__package__).joinpath("phrases.toml").read_text(encoding="utf-8"))
+_PHRASES = packaged(__package__, "phrases")
 
 
 def phrase(language: Language, key: str, **values: str) -> str:

@@ -6,7 +6,8 @@ from importlib.metadata import version
 from fastapi import FastAPI
 from starlette.types import Lifespan
 
-from kenner.api import banks, chat, customers, live, memories, notes, operations, solutions, tickets
+from kenner.api import banks, chat, customers, memories, notes, operations, solutions, tickets
+from kenner.api.conversations import routes as conversations
 from kenner.api.guard import Guard
 from kenner.api.origins import Origins, parse_origins
 from kenner.api.problems import Problem, handle_errors
@@ -20,7 +21,7 @@ from kenner.web.widget import script as widget
 _ROUTERS = (
     chat.router,
     tickets.router,
-    live.router,
+    conversations.router,
     customers.router,
     memories.router,
     solutions.router,

@@ -5,18 +5,24 @@ from typing import Annotated
 from fastapi import APIRouter, Depends
 from pydantic import BaseModel, Field
 
-from kenner.api.access import AsStaffOrAgent, Id, Wired
+from kenner.api.access import AsStaff, AsStaffOrAgent, Id, Paged, SerialId, Wired
 from kenner.db.paging import Page
 from kenner.errors import NotAllowed
+from kenner.memory.ledger import Record
 from kenner.memory.named import Item, Mode
 from kenner.memory.recall import Effort
 from kenner.text.storable import Prose
+from kenner.user import User
 
 router = APIRouter(prefix="/api/banks/{bank}", tags=["Banks"])
 
 
+def may_use(user: User, bank: str) -> bool:
+    return user.role == "staff" or (user.role == "agent" and ("*" in user.banks or bank in user.banks))
+
+
 async def _permitted(bank: Id, user: AsStaffOrAgent) -> str:
-    if not user.may_use_bank(bank):
+    if not may_use(user, bank):
         raise NotAllowed("This bank is not among the token's `banks`.")
     return bank
 
@@ -64,3 +70,14 @@ def recall(name: BankName, body: RecallRequest, services: Wired) -> Page[Recolle
     """The best items, however weak. Scores compare only within one answer."""
     hits = services.named_banks.recall(name, body.query, body.limit, body.effort, body.max_tokens)
     return Page([Recollection(id=str(h.entry.id), ref=h.entry.ref, text=h.entry.text, score=h.score) for h in hits])
+
+
+@router.get("/decisions")
+def list_bank_decisions(bank: Id, user: AsStaff, services: Wired, paging: Paged) -> Page[Record]:
+    """What the curator decided in a named bank, and why. Newest first."""
+    return services.named_banks.decisions(bank, paging)
+
+
+@router.post("/decisions/{decision_id}/undo", status_code=204)
+def undo_bank_decision(bank: Id, decision_id: SerialId, user: AsStaff, services: Wired) -> None:
+    services.named_banks.undo(bank, decision_id, user.name or user.id)

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from kenner.api.access import AsCustomer, AsStaff, Id, Paged, SerialId, Wired
 from kenner.db.paging import Page
 from kenner.errors import NotFound
-from kenner.memory.facts.control import Fact, NamedDecisions
+from kenner.memory.facts.control import Fact
 from kenner.memory.ledger import Record
 from kenner.services import Services
 from kenner.text.storable import Line
@@ -75,21 +75,6 @@ def list_memory_decisions(customer_id: Id, user: AsStaff, services: Wired, pagin
 @router.post("/customers/{customer_id}/decisions/{decision_id}/undo", status_code=204)
 def undo_memory_decision(customer_id: Id, decision_id: SerialId, user: AsStaff, services: Wired) -> None:
     services.memories.undo(services.accounts.get(customer_id).id, decision_id, user.name or user.id)
-
-
-@router.get("/banks/{bank}/decisions")
-def list_bank_decisions(bank: Id, user: AsStaff, services: Wired, paging: Paged) -> Page[Record]:
-    """What the curator decided in a named bank, and why. Newest first."""
-    return _named(services).page(bank, paging)
-
-
-@router.post("/banks/{bank}/decisions/{decision_id}/undo", status_code=204)
-def undo_bank_decision(bank: Id, decision_id: SerialId, user: AsStaff, services: Wired) -> None:
-    _named(services).undo(bank, decision_id, user.name or user.id)
-
-
-def _named(services: Services) -> NamedDecisions:
-    return NamedDecisions(services.memory, services.curator.policies["named"])
 
 
 def _owner(services: Services, user: User) -> str:

@@ -46,21 +46,18 @@ def restore(
 
 def reindex(as_json: AsJson = False) -> None:
     """Embed all memory again with KENNER_EMBEDDER. Stop Kenner first. Safe to interrupt and run again."""
-    from rich.console import Console
-    from rich.progress import Progress
-
+    from kenner.cli.progress import stages
     from kenner.db.opening import open_existing
     from kenner.encoders.local import open_encoders
     from kenner.memory.reindex import Reindex
     from kenner.settings import load_settings
 
     settings = load_settings()
-    encoders = open_encoders(settings.models_dir, settings.threads, settings.embedder)
-    with closing(open_existing(settings)) as db, Progress(console=Console(stderr=True), transient=True) as progress:
+    encoders = open_encoders(settings)
+    with closing(open_existing(settings)) as db, stages() as stage:
         job = Reindex(db, encoders)
         entries = job.entries()
-        task = progress.add_task("Embedding", total=entries)
-        banks = job.run(lambda done: progress.advance(task, done))
+        banks = job.run(stage("Embedding", entries))
     words = f"Reindexed {entries:,} entries in {banks:,} banks." if banks else "The store already has this embedder."
     typer.echo(json.dumps({"banks": banks, "entries": entries}) if as_json else words)
 

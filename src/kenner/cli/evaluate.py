@@ -42,15 +42,14 @@ def evaluate(
 
 
 async def _collect(trial: "Trial", total: int) -> list["Verdict"]:
-    from rich.console import Console
-    from rich.progress import Progress
+    from kenner.cli.progress import stages
 
     verdicts = []
-    with Progress(console=Console(stderr=True), transient=True) as progress:
-        task = progress.add_task("Asking", total=total)
+    with stages() as stage:
+        advance = stage("Asking", total)
         async for verdict in trial.verdicts():
             verdicts.append(verdict)
-            progress.advance(task)
+            advance(1)
     return verdicts
 
 

@@ -17,7 +17,7 @@ def invite(
     from contextlib import closing
 
     from kenner.db.opening import open_database
-    from kenner.desk.links import console_link
+    from kenner.desk.console_links import console_link
     from kenner.desk.staff import LINK_LASTS, Staff
     from kenner.settings import load_settings
 

@@ -4,8 +4,7 @@ import io
 import json
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -43,14 +42,16 @@ def _print_any_note() -> None:
 def audit(paths: Files, repo: Repo = None, as_json: AsJson = False) -> None:
     """Show how much of some memory files is duplicate, stale or task log. Changes nothing."""
     from kenner.cli.notes_display import show_audit
+    from kenner.cli.progress import stages
     from kenner.encoders.local import open_encoders
     from kenner.notes import audit as auditing
     from kenner.notes.files import read_all
     from kenner.settings import load_settings
 
     settings, files = load_settings(), read_all(paths)
-    with _progress("Auditing", sum(len(file.notes) for file in files)) as advance:
-        findings = auditing.audit(open_encoders(settings.models_dir, settings.threads), files, repo, advance)
+    with stages() as stage:
+        advance = stage("Auditing", sum(len(file.notes) for file in files))
+        findings = auditing.audit(open_encoders(settings), files, repo, advance)
     report = auditing.report(files, findings)
     if as_json:
         typer.echo(json.dumps(report))
@@ -214,23 +215,14 @@ def _workspace() -> "Workspace":
 
 
 def _learn(workspace: "Workspace", files: Sequence["NoteFile"]) -> int:
+    from kenner.cli.progress import stages
+
     recorded = sum(workspace.take_in(file) for file in files)
-    with _progress("Curating", recorded) as advance:
-        failed = workspace.catch_up(advance)
+    with stages() as stage:
+        failed = workspace.catch_up(stage("Curating", recorded))
     if failed:
         raise Unavailable(f"{failed} notes could not be curated. They stay in the journal and are tried again.")
     return recorded
-
-
-@contextmanager
-def _progress(description: str, total: int) -> Iterator[Callable[[int], None]]:
-    from rich.console import Console
-    from rich.progress import Progress
-
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
-        task = progress.add_task(description, total=total)
-        yield lambda done: progress.advance(task, done)
 
 
 def _figures(export: "Export") -> dict[str, object]:

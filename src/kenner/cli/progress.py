@@ -1,4 +1,4 @@
-"""What the import commands show while they run, and when they end."""
+"""What the slow commands show while they run, and when they end."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager

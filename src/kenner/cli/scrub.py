@@ -4,12 +4,12 @@ import json
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
-from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from kenner.batches import batched
 from kenner.errors import InvalidInput
 
 _BATCH_LINES = 256
@@ -28,8 +28,7 @@ def scrub(
     from kenner.settings import load_settings
     from kenner.text.storable import storable
 
-    settings = load_settings()
-    encoders = open_encoders(settings.models_dir, settings.threads)
+    encoders = open_encoders(load_settings())
     with file.open("rb") if file and str(file) != "-" else nullcontext(sys.stdin.buffer) as source:
         lines = _lines(source)
         if not jsonl:
@@ -37,10 +36,9 @@ def scrub(
                 _write(detectors.scrub([passage], encoders)[0])
             return
         records = (storable(_record(number, line)) for number, line in lines if line.strip())
-        while batch := list(islice(records, _BATCH_LINES)):
-            for record, text in zip(
-                batch, detectors.scrub([record["text"] for record in batch], encoders), strict=True
-            ):
+        for batch in batched(records, _BATCH_LINES):
+            scrubbed = detectors.scrub([record["text"] for record in batch], encoders)
+            for record, text in zip(batch, scrubbed, strict=True):
                 _write(json.dumps(record | {"text": text}, ensure_ascii=False) + "\n")
 
 

@@ -14,9 +14,9 @@ from pydantic import Field
 
 from kenner.errors import KennerError
 from kenner.logs import log_failure
-from kenner.notes.cues import data
 from kenner.notes.notebook import Notebook
 from kenner.notes.recorder import Mark
+from kenner.text.packaged import packaged
 
 Name = Annotated[str | None, Field(max_length=100, description="Your name, if several agents share this connection.")]
 
@@ -62,7 +62,7 @@ class Tools:
 
 
 def build_server(tools: Tools) -> MCPServer[None]:
-    instructions = data("pages")["mcp"].format(topics=", ".join(tools.notebook.topic_names))
+    instructions = packaged("kenner.notes", "pages")["mcp"].format(topics=", ".join(tools.notebook.topic_names))
     server: MCPServer[None] = MCPServer(
         "kenner", instructions=instructions, version=version("kenner"), log_level=None, subscriptions=False
     )

@@ -1,10 +1,11 @@
 """Many rows into one table, as fast as each database takes them."""
 
 from collections.abc import Iterable, Sequence
-from itertools import islice
 from typing import Any
 
 from sqlalchemy import Connection, Table, func, insert, select, text
+
+from kenner.batches import batched
 
 _ROWS_AT_ONCE = 1000
 # A vector is already packed as the server wants it.
@@ -20,9 +21,8 @@ def load(conn: Connection, table: Table, columns: Sequence[str], rows: Iterable[
     if on_postgres and not conn.scalar(select(func.row_security_active(table.name))):
         _copy(conn, table, columns, rows)
     else:
-        left = iter(rows)
-        while batch := [dict(zip(columns, row, strict=True)) for row in islice(left, _ROWS_AT_ONCE)]:
-            conn.execute(insert(table), batch)
+        for batch in batched(rows, _ROWS_AT_ONCE):
+            conn.execute(insert(table), [dict(zip(columns, row, strict=True)) for row in batch])
     if on_postgres and (serial := table.autoincrement_column) is not None:
         conn.execute(select(func.setval(func.pg_get_serial_sequence(table.name, serial.name), func.max(serial))))
 

@@ -9,7 +9,20 @@ from functools import cache
 from itertools import accumulate
 from typing import Any
 
-from sqlalchemy import Connection, Row, TextClause, bindparam, delete, func, insert, select, text
+from sqlalchemy import (
+    Connection,
+    Float,
+    Row,
+    Select,
+    TextClause,
+    bindparam,
+    delete,
+    func,
+    insert,
+    select,
+    text,
+    union_all,
+)
 
 from kenner.db.tables.memory import banks, postings
 from kenner.text.terms import terms
@@ -111,15 +124,27 @@ def _counting(terms: int) -> TextClause:
 
 
 @cache
-def _scoring(terms: int) -> TextClause:
+def _scoring(terms: int) -> Select[int, float]:
     """`_scores` and `_best` in SQL, which spares Python a row for each posting."""
-    one = "SELECT memory_id, count, length, CAST(:rarity{0} AS FLOAT) AS rarity FROM postings"
-    found = " UNION ALL ".join(map(f"{one} WHERE bank_id = :bank AND term = :term{{0}}".format, range(terms)))
-    damping = f"{_SATURATION} * (1 - {_LENGTH_WEIGHT} + {_LENGTH_WEIGHT} * length / CAST(:mean_length AS FLOAT))"
-    return text(f"""
-        SELECT memory_id, sum(rarity * count * {_SATURATION + 1} / (count + {damping})) AS score
-        FROM ({found}) AS found GROUP BY memory_id ORDER BY score DESC, memory_id DESC LIMIT :most
-    """)
+    mean_length = bindparam("mean_length", type_=Float())
+    found = union_all(
+        *(
+            select(
+                _P.memory_id,
+                _weight(bindparam(f"rarity{n}", type_=Float()), _P["count"], _P.length, mean_length).label("weight"),
+            ).where(_P.bank_id == bindparam("bank"), _P.term == bindparam(f"term{n}"))
+            for n in range(terms)
+        )
+    ).subquery()
+    score = func.sum(found.c.weight).label("score")
+    best = select(found.c.memory_id, score).group_by(found.c.memory_id).order_by(score.desc(), found.c.memory_id.desc())
+    return best.limit(bindparam("most"))
+
+
+def _weight(rarity: Any, count: Any, length: Any, mean_length: Any) -> Any:
+    """What one term adds to an entry's score. Of numbers, or of SQL expressions."""
+    damping = _SATURATION * (1 - _LENGTH_WEIGHT) + _SATURATION * _LENGTH_WEIGHT / mean_length * length
+    return rarity * (_SATURATION + 1) * count / (count + damping)
 
 
 def _rarity(holders: float, size: int) -> float:
@@ -131,8 +156,7 @@ def _scores(found: Iterable[Sequence[Any]], holders: Mapping[int, float], bank: 
     mean_length = bank.terms / bank.size
     scores: dict[int, float] = defaultdict(float)
     for term, memory_id, count, length in found:
-        damping = _SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * length / mean_length)
-        scores[memory_id] += rarity[term] * count * (_SATURATION + 1) / (count + damping)
+        scores[memory_id] += _weight(rarity[term], count, length, mean_length)
     return scores
 
 

@@ -1,6 +1,6 @@
 """What happens in a ticket, and what each event gives the curator to learn from."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -17,6 +17,8 @@ from kenner.memory.store import Memory
 class Conversations:
     def __init__(self, memory: Memory, routes: outbox.Routes | None = None) -> None:
         self._memory, self._routes = memory, routes or {}
+        self.relays: dict[str, Callable[[Connection, Message], object]] = {}
+        """By a ticket's source: what takes a staff reply to a customer who writes through another program."""
 
     def observe(
         self,
@@ -119,5 +121,9 @@ class Conversations:
         tickets.change(conn, ticket.id, status=status, assignee=ticket.assignee or author)
         drafts.discard(conn, ticket.id)
         message = tickets.append(conn, ticket.id, "staff", text, author=author, details=details)
-        outbox.post(conn, self._routes, "staff_reply", ticket.id, message.id)
+        channels = self._routes.get("staff_reply", ())
+        if relay := self.relays.get(ticket.source):
+            relay(conn, message)
+            channels = [channel for channel in channels if channel != "mail"]  # that program tells the customer
+        outbox.post(conn, {"staff_reply": channels}, "staff_reply", ticket.id, message.id)
         return message

@@ -3,23 +3,22 @@
 import logging
 import smtplib
 import ssl
-import tomllib
 from email.errors import MessageError
 from email.headerregistry import Address
 from email.message import EmailMessage
 from email.utils import format_datetime, parseaddr
-from importlib.resources import files
 from urllib.parse import unquote, urlsplit
 
 from kenner.db.database import Database
 from kenner.desk import customers, tickets
-from kenner.desk.links import console_link
+from kenner.desk.console_links import console_link
 from kenner.desk.outbox import Notice
 from kenner.errors import Misconfigured, Unavailable
 from kenner.settings import Settings
 from kenner.text.language import detect
+from kenner.text.packaged import packaged
 
-_WORDS = tomllib.loads(files(__package__).joinpath("mail.toml").read_text(encoding="utf-8"))
+_WORDS = packaged(__package__, "mail")
 _TIMEOUT_SECONDS = 10
 _PORTS = {"smtp": 587, "smtps": 465}
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")

@@ -7,7 +7,7 @@ from pydantic_core import to_json
 
 from kenner.db.database import Database
 from kenner.desk import customers, tickets
-from kenner.desk.links import console_link
+from kenner.desk.console_links import console_link
 from kenner.desk.outbox import Notice
 from kenner.errors import Misconfigured, Unavailable
 from kenner.settings import Settings

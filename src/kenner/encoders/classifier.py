@@ -1,13 +1,29 @@
 """A small logistic regression, fitted at first use on example sentences that ship with Kenner."""
 
-from collections.abc import Sequence
+import threading
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from functools import cache
+from typing import TypeVar
 
 import numpy as np
 
 from kenner.encoders.floats import Floats, softmax
 
+T = TypeVar("T")
+
 _STEPS = 300
+
+
+def fitted_once(fit: Callable[..., T]) -> Callable[..., T]:
+    """As `cache`, but those who ask during the fit wait for it. At a start, requests and the curator all ask."""
+    fitted, locks = cache(fit), dict[Hashable, threading.Lock]()
+
+    def ask(*arguments: Hashable) -> T:
+        with locks.setdefault(arguments, threading.Lock()):
+            return fitted(*arguments)
+
+    return ask
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from kenner.encoders import catalog, heads
 from kenner.encoders.bert import Bert
 from kenner.encoders.floats import Floats, unit
 from kenner.encoders.store import fetch
+from kenner.settings import Settings
 
 Space = Literal["multilingual", "english", "both"]
 
@@ -71,9 +72,9 @@ class Encoders:
             return self._loaded[checkpoint]
 
 
-def open_encoders(models_dir: Path, threads: int, embedder: str | None = None) -> Encoders:
+def open_encoders(settings: Settings) -> Encoders:
     """One set of models to a process, however many apps use it."""
-    return _shared(models_dir, threads, embedder)
+    return _shared(settings.models_dir, settings.threads, settings.embedder)
 
 
 _shared = cache(Encoders)

@@ -75,9 +75,10 @@ def hold_off_erasure(conn: Connection, observations: Collection[Observation]) ->
         conn.execute(select(customers.c.id).where(owners).with_for_update(read=True, key_share=True))
 
 
-def backlog(conn: Connection) -> Backlog:
+def backlog(conn: Connection, bank_id: int | None = None) -> Backlog:
     counts = select(func.count().filter(journal.c.attempts == 0), func.count().filter(journal.c.attempts > 0))
-    return Backlog(*conn.execute(counts.where(_OPEN)).one())
+    of_bank = [] if bank_id is None else [journal.c.bank_id == bank_id]
+    return Backlog(*conn.execute(counts.where(_OPEN, *of_bank)).one())
 
 
 def _due(up_to: int | None = None) -> list[ColumnElement[bool]]:

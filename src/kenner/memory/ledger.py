@@ -1,5 +1,6 @@
 """Applies decisions to a bank, keeps the reason for each, holds the budget, and undoes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, Protocol
@@ -156,15 +157,19 @@ class Ledger:
         return max(count - allowed, 0)
 
 
-def history(bank: Bank, paging: Paging, entry_id: int | None = None) -> Page[Record]:
-    """The decisions about a bank or one of its entries, newest first."""
-    d = decisions.c
-    text = func.coalesce(memories.c.text, journal.c.text)
+def history(bank: Bank, paging: Paging, entry_id: int | None = None, words: Sequence[str] = ()) -> Page[Record]:
+    """The decisions about a bank or one of its entries, newest first.
+
+    With `words`, those whose entry or observation has them all. Each then shows the text as it was recorded.
+    """
+    d, kept, recorded = decisions.c, memories.c.text, journal.c.text
+    text = func.coalesce(func.nullif(recorded, ""), kept) if words else func.coalesce(kept, recorded)
     query = (
         select(d.id, d.action, d.reason, d.memory_id, text, d.ticket_id, d.actor, d.undone, d.created_at)
         .outerjoin(memories, memories.c.id == d.memory_id)
         .outerjoin(journal, journal.c.id == d.observation_id)
         .where(d.bank_id == bank.id)
+        .where(*(kept.icontains(word, autoescape=True) | recorded.icontains(word, autoescape=True) for word in words))
     )
     if entry_id is not None:
         query = query.where(d.memory_id == entry_id)

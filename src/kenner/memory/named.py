@@ -4,9 +4,14 @@ from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import BaseModel
+from sqlalchemy import Connection
 
 from kenner.db.columns import now
+from kenner.db.paging import Page, Paging
+from kenner.errors import NotFound
+from kenner.memory.bank import Bank
 from kenner.memory.entries import Draft
+from kenner.memory.ledger import Budget, Ledger, Record, history
 from kenner.memory.recall import Effort, Hit, recall
 from kenner.memory.store import Memory
 from kenner.privacy.secrets import mask_secrets
@@ -24,8 +29,8 @@ class Item(BaseModel):
 
 
 class NamedBanks:
-    def __init__(self, memory: Memory) -> None:
-        self._memory = memory
+    def __init__(self, memory: Memory, rules: Budget) -> None:
+        self._memory, self._rules = memory, rules
 
     def keep(self, name: str, items: Sequence[Item]) -> list[int]:
         """Stores the items as they are, secrets aside. They have no `worth`, so no budget evicts them."""
@@ -50,3 +55,17 @@ class NamedBanks:
         with self._memory.db.read() as conn:
             bank = self._memory.find(conn, "named", name)
         return recall(self._memory, bank.key, query, limit, effort, max_tokens) if bank else []
+
+    def decisions(self, name: str, paging: Paging) -> Page[Record]:
+        with self._memory.db.read() as conn:
+            return history(self._existing(conn, name), paging)
+
+    def undo(self, name: str, decision_id: int, actor: str) -> None:
+        with self._memory.db.write() as conn:
+            (bank := self._existing(conn, name)).lock()
+            Ledger(bank, self._rules, actor).undo(decision_id)
+
+    def _existing(self, conn: Connection, name: str) -> Bank:
+        if bank := self._memory.find(conn, "named", name):
+            return bank
+        raise NotFound("There is no such bank.")

@@ -16,7 +16,7 @@ from kenner.errors import Misconfigured, NotFound
 from kenner.memory.bank import Bank, BankKey, Kind
 from kenner.privacy.secrets import mask_secrets
 
-# The English embedder pays where one entry must be told from its near neighbours; docs/architecture.md has the figures.
+# The English embedder pays where one entry must be told from its near neighbours.
 SPACES: Mapping[Kind, Space] = {
     "customer": "multilingual",
     "named": "multilingual",

@@ -9,10 +9,11 @@ from pydantic import BaseModel
 
 from kenner.errors import ModelFailed
 from kenner.llm.analyst import Analyst
-from kenner.notes.cues import data
 from kenner.notes.sameness import literals
+from kenner.text.packaged import packaged
 from kenner.text.storable import storable
 
+_WORDS = packaged(__package__, "condensing")
 _LONGEST = 900  # characters of both: a lesson does not grow without end
 _FAILURES, _PAUSE_SECONDS = 3, 300
 
@@ -35,7 +36,10 @@ class Condenser:
         prompt = json.dumps({"first": kept, "second": new}, ensure_ascii=False)
         try:
             answer = self._analyst.ask(
-                data("condensing")["instructions"], prompt, Condensed, lambda answer: fault(answer.note, kept, new)
+                _WORDS["instructions"],
+                prompt,
+                Condensed,
+                lambda answer: fault(answer.note, kept, new),
             )
         except ModelFailed as error:
             logger.warning("Two notes were not condensed: %s", error)
@@ -50,12 +54,12 @@ class Condenser:
 def fault(note: str | None, kept: str, new: str) -> str | None:
     if not note:
         return None
-    words, sources = data("condensing"), f"{kept}\n{new}"
+    sources = f"{kept}\n{new}"
     if lost := _not_in(note, sources):
-        return str(words["lost"].format(literals=", ".join(lost)))
+        return str(_WORDS["lost"].format(literals=", ".join(lost)))
     if invented := _not_in(sources, note):
-        return str(words["invented"].format(literals=", ".join(invented)))
-    return str(words["long"]) if len(note) >= len(kept) + len(new) else None
+        return str(_WORDS["invented"].format(literals=", ".join(invented)))
+    return str(_WORDS["long"]) if len(note) >= len(kept) + len(new) else None
 
 
 def _not_in(text: str, other: str) -> list[str]:

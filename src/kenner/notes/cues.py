@@ -1,10 +1,9 @@
 """The word lists in cues.toml, as patterns."""
 
 import re
-import tomllib
 from functools import cache
-from pathlib import Path
-from typing import Any
+
+from kenner.text.packaged import packaged
 
 DATE = re.compile(
     r"\b(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? )?"
@@ -20,14 +19,8 @@ WORK_ITEM = re.compile(
 
 
 @cache
-def data(name: str) -> dict[str, Any]:
-    """One of the TOML files beside this one."""
-    return tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text(encoding="utf-8"))
-
-
-@cache
 def cue(group: str, name: str) -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{'|'.join(data('cues')[group][name].split())})\b", re.IGNORECASE)
+    return re.compile(rf"\b(?:{'|'.join(packaged(__package__, 'cues')[group][name].split())})\b", re.IGNORECASE)
 
 
 def opens_log_entry(heading: str) -> bool:

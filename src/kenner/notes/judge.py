@@ -3,16 +3,16 @@
 import math
 import re
 from collections.abc import Sequence
-from functools import cache
 
 import numpy as np
 
-from kenner.encoders.classifier import Classifier
+from kenner.encoders.classifier import Classifier, fitted_once
 from kenner.encoders.floats import Floats
 from kenner.encoders.local import Encoders
 from kenner.memory.store import SPACES
-from kenner.notes.cues import DATE, WORK_ITEM, cue, data, is_generic, opens_log_entry
+from kenner.notes.cues import DATE, WORK_ITEM, cue, is_generic, opens_log_entry
 from kenner.notes.markdown import Note
+from kenner.text.packaged import labelled_lines, packaged
 
 SPACE = SPACES["topics"]
 TASK_LOG = "reports the progress of a task, and teaches nothing that lasts"
@@ -33,10 +33,8 @@ _COMMIT = re.compile(r"\b(?=[a-f]{0,6}\d)(?=\d{0,6}[a-f])[0-9a-f]{7,12}\b")
 
 def examples() -> tuple[list[str], list[str]]:
     """The texts, and the group of each: a topic, `facts` or `task_log`."""
-    file = data("examples")
-    groups = {**file["lasting"], "facts": file["facts"], "task_log": file["task_log"]}
-    labelled = [(text, name) for name, lines in groups.items() for text in lines.strip().split("\n")]
-    return [text for text, _ in labelled], [name for _, name in labelled]
+    file = packaged(__package__, "examples")
+    return labelled_lines(file["lasting"], {"facts": file["facts"], "task_log": file["task_log"]})
 
 
 def lasting(encoders: Encoders, notes: Sequence[Note], vectors: Floats) -> list[float]:
@@ -54,7 +52,7 @@ def merit(note: Note, odds: float) -> float:
     return round(0.5 * min(max(odds, 0) / 8, 1) + 0.3 * advises + 0.2 * (len(note.body.split()) >= 8), 2)
 
 
-@cache
+@fitted_once
 def _classifier(encoders: Encoders) -> Classifier:
     texts, groups = examples()
     labels = ["task_log" if name == "task_log" else "lesson" for name in groups]

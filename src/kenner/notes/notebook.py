@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, fields, replace
 
-from sqlalchemy import func, or_, select, update
+from sqlalchemy import func, select, update
 
-from kenner.db.paging import Page, Paging, paged
+from kenner.db.paging import Page, Paging
 from kenner.db.tables.memory import decisions, journal, memories
 from kenner.errors import Conflict, InvalidInput, NotFound
 from kenner.llm.analyst import Analyst
@@ -79,19 +79,8 @@ class Notebook:
 
     def decisions_about(self, words: str, paging: Paging) -> Page[Record]:
         """Those whose note has all of the words. Each comes with the note as it was recorded, if it was."""
-        d, texts = decisions.c, (journal.c.text, memories.c.text)
-        text = func.coalesce(func.nullif(journal.c.text, ""), memories.c.text)
-        query = (
-            select(d.id, d.action, d.reason, d.memory_id, text, d.ticket_id, d.actor, d.undone, d.created_at)
-            .outerjoin(memories, memories.c.id == d.memory_id)
-            .outerjoin(journal, journal.c.id == d.observation_id)
-        )
-        for word in storable(words).split()[:50]:
-            query = query.where(or_(*(one.icontains(word, autoescape=True) for one in texts)))
         with self.reading() as bank:
-            if bank is None:
-                return Page([])
-            return paged(bank.conn, query.where(d.bank_id == bank.id), [d.id], paging, lambda row: Record(*row))
+            return history(bank, paging, words=storable(words).split()[:50]) if bank else Page([])
 
     def restore(self, note_id: int, actor: str) -> Lesson:
         with self.writing() as bank:

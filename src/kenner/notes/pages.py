@@ -9,10 +9,10 @@ from functools import cache
 
 from kenner.errors import InvalidInput
 from kenner.memory.entries import Entry
-from kenner.notes.cues import data
 from kenner.notes.files import INDEX
 from kenner.notes.lessons import rank
 from kenner.notes.recorder import AgentStatus
+from kenner.text.packaged import packaged
 from kenner.text.tokens import shorten
 
 _NUMBER = re.compile(r"^- \[(\d{1,15})\] ", re.MULTILINE)
@@ -33,7 +33,7 @@ class Export:
 
 
 def line(name: str, **values: object) -> str:
-    return str(data("pages")["lines"][name].format(**values))
+    return str(packaged(__package__, "pages")["lines"][name].format(**values))
 
 
 def compose(entries: Sequence[Entry], statuses: Sequence[AgentStatus], budget: int) -> Export:
@@ -65,7 +65,7 @@ def pointer(agent: str, folder: str) -> str:
 
 
 def instructions(folder: str) -> str:
-    return str(data("pages")["instructions"].format(folder=folder))
+    return str(packaged(__package__, "pages")["instructions"].format(folder=folder))
 
 
 def is_ours(text: str, *kinds: str) -> bool:
@@ -127,5 +127,5 @@ def _size(text: str) -> int:
 
 @cache
 def _fixed_lines() -> re.Pattern[str]:
-    templates = [re.escape(text) for text in data("pages")["lines"].values()]
+    templates = [re.escape(text) for text in packaged(__package__, "pages")["lines"].values()]
     return re.compile("|".join(re.sub(r"\\\{\w+\\\}", ".{1,255}?", template) for template in templates))

@@ -10,6 +10,7 @@ from typing import Literal
 
 from sqlalchemy import select
 
+from kenner.batches import batched
 from kenner.db.columns import now
 from kenner.db.database import upsert
 from kenner.db.tables.notes import agent_statuses, imported_notes
@@ -53,9 +54,7 @@ class Recorder:
         for note in notes:
             seen[note.body] += 1
             digests[hashlib.sha256(json.dumps([agent, note.body, seen[note.body]]).encode()).hexdigest()[:32]] = note
-        ordered = list(digests)
-        for start in range(0, len(ordered), _PER_TRANSACTION):
-            batch = ordered[start : start + _PER_TRANSACTION]
+        for batch in batched(digests, _PER_TRANSACTION):
             with self._db.write() as conn:
                 bank = self._memory.bank(conn, "topics")
                 claim = upsert(conn, imported_notes).values([{"digest": one} for one in batch]).on_conflict_do_nothing()

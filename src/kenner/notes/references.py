@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from kenner.notes.cues import cue, data
+from kenner.notes.cues import cue
+from kenner.text.packaged import packaged
 
 _CODE = re.compile(r"`([^`\n]{1,300})`")
 _FENCE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
@@ -56,7 +57,7 @@ def _path(word: str, quoted: bool) -> str | None:
         return None
     folder, name = path.groups()
     stem, _, ending = name.rpartition(".")
-    is_file = bool(stem) and ending in data("cues")["files"]["endings"].split()
+    is_file = bool(stem) and ending in packaged(__package__, "cues")["files"]["endings"].split()
     if (is_file and (folder or quoted)) or (quoted and folder and not name):
         return folder + name
     return None

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from kenner.batches import batched
 from kenner.errors import InvalidInput
 from kenner.notes import git
 from kenner.notes.files import walk
@@ -89,8 +90,7 @@ def _exists(path: Path) -> bool:
 
 def _ignored(root: Path, paths: set[str]) -> set[str]:
     """What git ignores is built or local, so its absence says nothing."""
-    ordered = sorted(paths)
-    batches = (ordered[start : start + 100] for start in range(0, len(ordered), 100))
+    batches = batched(sorted(paths), 100)
     return {path for batch in batches for path in git.lines(root, "check-ignore", "--", *batch)}
 
 

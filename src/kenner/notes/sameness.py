@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
-from kenner.notes.cues import DATE, cue, data
+from kenner.notes.cues import DATE, cue
+from kenner.text.packaged import packaged
 from kenner.text.terms import stem, terms
 
 CANDIDATE = 0.64
@@ -90,9 +91,9 @@ def _plain(word: str) -> str:
 
 @cache
 def _numbers() -> dict[str, str]:
-    return {word: str(n) for n, word in enumerate(data("cues")["sameness"]["numbers"].split(), 2)}
+    return {word: str(n) for n, word in enumerate(packaged(__package__, "cues")["sameness"]["numbers"].split(), 2)}
 
 
 @cache
 def _alternatives() -> list[frozenset[str]]:
-    return [frozenset(row.split()) for row in data("cues")["sameness"]["alternatives"]]
+    return [frozenset(row.split()) for row in packaged(__package__, "cues")["sameness"]["alternatives"]]

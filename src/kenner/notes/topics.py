@@ -9,8 +9,8 @@ import numpy as np
 from kenner.encoders.floats import Floats
 from kenner.encoders.local import Encoders
 from kenner.errors import InvalidInput, Misconfigured
-from kenner.notes.cues import data
 from kenner.notes.judge import SPACE, examples
+from kenner.text.packaged import packaged
 from kenner.text.terms import terms
 
 _MOST = 50
@@ -52,7 +52,7 @@ class Topics:
         centres = np.array(
             [
                 vectors[of_group == name].mean(axis=0)
-                if name in data("examples")["lasting"] and not about
+                if name in packaged(__package__, "examples")["lasting"] and not about
                 else self._encoders.embed([f"{name.replace('-', ' ')} {about}"], SPACE)[0]
                 for name, about in self._about.items()
             ]

@@ -7,16 +7,16 @@ from itertools import count
 from pathlib import Path
 from typing import Literal, Self
 
-from sqlalchemy import delete, func, select
+from sqlalchemy import delete, select
 
 from kenner.db.database import upsert
 from kenner.db.opening import open_database
-from kenner.db.tables.memory import journal
 from kenner.db.tables.notes import note_places
 from kenner.encoders.local import open_encoders
 from kenner.errors import Conflict, InvalidInput
 from kenner.llm.analyst import open_analyst
 from kenner.memory.curator import Curator
+from kenner.memory.journal import backlog
 from kenner.memory.store import Memory
 from kenner.notes import files, git, pages
 from kenner.notes.files import NoteFile
@@ -38,7 +38,7 @@ def shared_settings() -> Settings:
 class Workspace:
     def __init__(self, settings: Settings) -> None:
         self._db = open_database(settings)
-        memory = Memory(self._db, open_encoders(settings.models_dir, settings.threads))
+        memory = Memory(self._db, open_encoders(settings))
         self.notebook = Notebook(memory, open_analyst(settings), settings)
         self._curator = Curator(memory, {"topics": self.notebook.policy})
 
@@ -62,8 +62,7 @@ class Workspace:
             self.take_in(file)
         self._curator.work_off(progress=progress)
         with self.notebook.reading() as bank:
-            failed = select(func.count()).where(journal.c.done_at.is_(None), journal.c.attempts > 0)
-            return (bank and bank.conn.scalar(failed.where(journal.c.bank_id == bank.id))) or 0
+            return backlog(bank.conn, bank.id).failed if bank else 0
 
     def check(self, repository: Path | None) -> None:
         """Checks for stale notes. A repository that was named once is used from then on."""

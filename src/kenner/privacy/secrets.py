@@ -42,10 +42,6 @@ def mask_secrets(text: str) -> str:
     return replace(text, find_secrets(text))
 
 
-def has_secret(text: str) -> bool:
-    return next(find_secrets(text), None) is not None
-
-
 def find_secrets(text: str) -> Iterator[Span]:
     for pattern in _UNMISTAKABLE:
         yield from matches(pattern, text, "secret")

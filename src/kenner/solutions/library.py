@@ -9,7 +9,6 @@ from sqlalchemy import Connection
 from kenner.db.walls import unconfined
 from kenner.encoders.floats import Floats
 from kenner.memory.store import Memory
-from kenner.settings import Settings
 from kenner.solutions import matching, outcomes, roles, shelf
 from kenner.solutions.decisions import Cause
 from kenner.solutions.editor import Editor
@@ -32,7 +31,7 @@ class Match:
 
 
 class Library:
-    def __init__(self, memory: Memory, settings: Settings) -> None:
+    def __init__(self, memory: Memory) -> None:
         self._memory, self._db = memory, memory.db
         self.editor = Editor(memory)
 

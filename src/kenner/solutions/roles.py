@@ -1,20 +1,18 @@
 """What each sentence of a ticket does, judged by a classifier that is fitted on the example sentences beside it."""
 
 import re
-import threading
-import tomllib
 import zlib
 from collections.abc import Sequence
 from functools import cache
-from importlib.resources import files
 from itertools import pairwise
 
 import numpy as np
 
-from kenner.encoders.classifier import Classifier
+from kenner.encoders.classifier import Classifier, fitted_once
 from kenner.encoders.floats import Floats, unit
 from kenner.encoders.local import Encoders
 from kenner.solutions.dialogue import Role
+from kenner.text.packaged import labelled_lines, packaged
 
 Odds = dict[str, float]
 """The probability of each heading in the speaker's file of examples."""
@@ -22,22 +20,16 @@ Odds = dict[str, float]
 _WORD = re.compile(r"[^\W\d_]+|\?")
 _BUCKETS = 1024
 _WORDS_WEIGHT, _CUES_WEIGHT, _PENALTY = 0.7, 0.5, 2e-4
-_fitting = {"customer": threading.Lock(), "staff": threading.Lock()}
 
 
 def judge(encoders: Encoders, speaker: Role, sentences: Sequence[str], meanings: Floats) -> list[Odds]:
     """`meanings` are the sentences' multilingual vectors."""
-    with _fitting[speaker]:  # or every request that arrives meanwhile would fit its own
-        classifier = _classifier(encoders, speaker)
-    return classifier.predict(_features(sentences, meanings))
+    return _classifier(encoders, speaker).predict(_features(sentences, meanings))
 
 
-@cache
+@fitted_once
 def _classifier(encoders: Encoders, speaker: Role) -> Classifier:
-    examples = _data(f"{speaker}_sentences.toml")
-    labels, texts = zip(
-        *((label, line) for label, lines in examples.items() for line in lines.splitlines()), strict=True
-    )
+    texts, labels = labelled_lines(packaged(__package__, f"{speaker}_sentences"))
     return Classifier.fit(_features(texts, encoders.embed_examples(texts)), labels, _PENALTY)
 
 
@@ -54,8 +46,4 @@ def _features(sentences: Sequence[str], meanings: Floats) -> Floats:
 
 @cache
 def _cues() -> list[re.Pattern[str]]:
-    return [re.compile(pattern, re.IGNORECASE | re.VERBOSE) for pattern in _data("cues.toml").values()]
-
-
-def _data(name: str) -> dict[str, str]:
-    return tomllib.loads(files(__package__).joinpath(name).read_text("utf-8"))
+    return [re.compile(pattern, re.IGNORECASE | re.VERBOSE) for pattern in packaged(__package__, "cues").values()]

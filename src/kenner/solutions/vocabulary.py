@@ -1,11 +1,12 @@
 """The uncommon words that are known to be public: the operator's own, and those that three companies have typed."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import Connection, delete, func, insert, select
 
+from kenner.batches import batched
 from kenner.db.database import Database, upsert
 from kenner.db.tables.solutions import article_words, word_sightings
 from kenner.desk.customers import Customer
@@ -36,7 +37,7 @@ class Vocabulary:
         with self._db.read() as conn:
             seen = {hashed[digest] for digest in _widely_seen(conn, hashed)}
             written = select(article_words.c.word).distinct()
-            for some in _chunks(words):
+            for some in batched(words, _AT_ONCE):
                 seen.update(conn.scalars(written.where(article_words.c.word.in_(some))))
         return seen | (words & self._terms)
 
@@ -68,7 +69,7 @@ def remove_article(conn: Connection, solution_id: str) -> None:
 def _widely_seen(conn: Connection, hashes: Iterable[str]) -> set[str]:
     word = word_sightings.c.word
     query = select(word).group_by(word).having(func.count() >= _COMPANIES)
-    return {digest for some in _chunks(hashes) for digest in conn.scalars(query.where(word.in_(some)))}
+    return {digest for some in batched(hashes, _AT_ONCE) for digest in conn.scalars(query.where(word.in_(some)))}
 
 
 def _company(customer: Customer) -> str | None:
@@ -78,8 +79,3 @@ def _company(customer: Customer) -> str | None:
     owner = [label for label in labels if label not in ("co", "com", "org", "ac", "gov", "net")]
     name = "".join(named[:1] or owner[-1:]).replace("-", "")
     return name[:4] or None
-
-
-def _chunks(values: Iterable[str]) -> Iterator[list[str]]:
-    listed = list(values)
-    return (listed[start : start + _AT_ONCE] for start in range(0, len(listed), _AT_ONCE))

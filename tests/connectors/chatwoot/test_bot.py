@@ -76,6 +76,24 @@ def test_a_hand_over_is_learned_from_and_answers_the_next_customer(chatwoot, sta
     assert second.status == "pending"
 
 
+def test_a_reply_from_the_console_reaches_the_conversation_or_is_noted_as_refused(chatwoot, start, settle, caller):
+    staff = caller("sam", role="staff", on=start())
+    conversation = chatwoot.start()
+    conversation.customer_writes(QUESTION)
+    settle()
+    ticket = f"/api/tickets/{staff.get('/api/tickets')['items'][0]['id']}"
+    staff.post(f"{ticket}/messages", {"text": FIX})
+    settle()
+    assert conversation.replies[-1] == FIX
+    assert [one["text"] for one in staff.get(ticket)["messages"]].count(FIX) == 1
+
+    chatwoot.conversations.clear()
+    staff.post(f"{ticket}/messages", {"text": "Did that help?"})
+    settle()
+    last = staff.get(ticket)["messages"][-1]
+    assert (last["role"], "refused" in last["text"]) == ("note", True)
+
+
 def test_only_a_fresh_signed_event_is_taken(chatwoot, start, staff):
     start()
     payload = chatwoot.start().message("Hello", "incoming", {})

@@ -1,13 +1,12 @@
 """Recognises the moves that every conversation has: a greeting, thanks, "that didn't help", asking for a person."""
 
-import tomllib
 from functools import cached_property
-from importlib.resources import files
 from typing import Literal, cast
 
 from kenner.encoders.classifier import Classifier
 from kenner.encoders.floats import Floats
 from kenner.encoders.local import Encoders
+from kenner.text.packaged import packaged
 
 Intent = Literal["greeting", "thanks", "not_helped", "person", "abilities", "other"]
 
@@ -31,7 +30,7 @@ class Intents:
 
     @cached_property
     def _fitted(self) -> tuple[Classifier, Floats, list[str]]:
-        by_label = tomllib.loads(files(__package__).joinpath("intents.toml").read_text(encoding="utf-8"))
+        by_label = packaged(__package__, "intents")
         labels = [label for label, texts in by_label.items() for _ in texts]
         vectors = self._encoders.embed_examples([text for texts in by_label.values() for text in texts])
         return Classifier.fit(vectors, labels, penalty=3e-4), vectors, labels

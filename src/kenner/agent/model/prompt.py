@@ -1,8 +1,6 @@
 """Builds the prompt anew for each request. Nothing of another ticket is ever in it."""
 
 import json
-import tomllib
-from importlib.resources import files
 
 from pydantic_ai.messages import ModelMessage, ModelRequest, ModelResponse, TextPart, UserPromptPart
 
@@ -10,9 +8,10 @@ from kenner.agent.blocks import block, inert, joined, recalled_block
 from kenner.agent.model.history import history
 from kenner.agent.turn import Turn
 from kenner.privacy.secrets import mask_secrets
+from kenner.text.packaged import packaged
 from kenner.text.tokens import shorten
 
-PROMPTS = tomllib.loads(files(__package__).joinpath("prompts.toml").read_text(encoding="utf-8"))
+PROMPTS = packaged(__package__, "prompts")
 
 _PROFILE_TOKENS = 200
 

@@ -2,10 +2,8 @@
 
 import asyncio
 import logging
-import tomllib
 from collections.abc import Sequence
 from datetime import timedelta
-from importlib.resources import files
 
 from anyio import to_thread
 from sqlalchemy import Connection
@@ -16,15 +14,16 @@ from kenner.connectors.chatwoot.client import Chatwoot, Refused
 from kenner.connectors.chatwoot.intake import SOURCE
 from kenner.connectors.chatwoot.jobs import Job, Step
 from kenner.desk import customers, drafts, tickets
-from kenner.desk.tickets import Ticket
+from kenner.desk.tickets import Message, Ticket
 from kenner.errors import InvalidInput, Misconfigured, NotFound, RateLimited
 from kenner.logs import log_failure
 from kenner.memory.runner import Chore
 from kenner.services import Services
 from kenner.text.language import detect
+from kenner.text.packaged import packaged
 from kenner.user import Visitor
 
-_PHRASES = tomllib.loads(files(__package__).joinpath("phrases.toml").read_text(encoding="utf-8"))
+_PHRASES = packaged(__package__, "phrases")
 _ATTEMPTS_TO_ANSWER, _ATTEMPTS = 2, 12
 _BEYOND_THE_DEADLINE = 90  # seconds for built-in mode to stand in, and for the calls to Chatwoot
 _TICKETS_AT_ONCE = 8
@@ -32,15 +31,21 @@ _TICKETS_AT_ONCE = 8
 logger = logging.getLogger(__name__)
 
 
-def chores(services: Services) -> list[Chore]:
-    """The webhook starts on its event at once. This takes up what had to wait, failed or was cut off."""
+def connect(services: Services) -> None:
     settings = services.settings
     given = [settings.chatwoot_url, settings.chatwoot_token, settings.chatwoot_secret]
     if any(given) and not all(given):
         raise Misconfigured(
             "The Chatwoot bot needs KENNER_CHATWOOT_URL, KENNER_CHATWOOT_TOKEN and KENNER_CHATWOOT_SECRET."
         )
-    return [Chore("work off Chatwoot's events", 1, Bot(services).catch_up)] if all(given) else []
+    if all(given):
+        # The webhook starts on its event at once. This takes up what had to wait, failed or was cut off.
+        services.chores.append(Chore("work off Chatwoot's events", 1, Bot(services).catch_up))
+        services.conversations.relays[SOURCE] = _relay
+
+
+def _relay(conn: Connection, reply: Message) -> None:
+    jobs.add(conn, reply.ticket_id, reply.id, [Step(action="relay", text=reply.text, author=reply.author)])
 
 
 class Bot:
@@ -73,7 +78,7 @@ class Bot:
         """Does one step, and stores and returns those that are left."""
         if step.action == "answer":
             return await to_thread.run_sync(self._leave, job, await self._answer(job, step))
-        if step.action in ("reply", "note", "open"):
+        if step.action in ("reply", "relay", "note", "open"):
             return await to_thread.run_sync(self._leave, job, await self._call(job, step, rest))
         return await to_thread.run_sync(self._record, job, step, rest)
 
@@ -113,10 +118,12 @@ class Bot:
         try:
             if step.action == "open":
                 await chatwoot.open()
-            elif step.action == "note" or not ticket.with_staff:
+            elif step.action != "reply" or not ticket.with_staff:
                 await chatwoot.say(step.text, private=step.action == "note")
         except Refused as error:
             logger.warning("%s", error)
+            if step.action == "relay":
+                return [Step(action="staff_note", text=_phrase("refused", step.text))]
             return [Step(action="open")] if step.action == "reply" else rest
         return rest
 

@@ -17,9 +17,9 @@ _OPEN = _E.due_at.is_not(None)
 
 
 class Step(BaseModel):
-    """`reply`, `note` and `open` are calls to Chatwoot. The others change Kenner's ticket."""
+    """`reply`, `relay` (of a reply by staff), `note` and `open` are calls to Chatwoot. The rest change the ticket."""
 
-    action: Literal["answer", "customer", "staff", "staff_note", "resolve", "reply", "note", "open"]
+    action: Literal["answer", "customer", "staff", "staff_note", "resolve", "reply", "relay", "note", "open"]
     text: str = ""
     author: str | None = None
 

@@ -1,14 +1,13 @@
 """Cuts a message down to what its author wrote: no markup, no signature, no quoted mail."""
 
 import re
-import tomllib
 from collections.abc import Sequence
-from importlib.resources import files
 from itertools import dropwhile
 
 from kenner.connectors.files.html import Attributes, Verdict, to_markdown
+from kenner.text.packaged import packaged
 
-_MARKS = tomllib.loads(files(__package__).joinpath("mail.toml").read_text(encoding="utf-8"))
+_MARKS = packaged(__package__, "mail")
 _PATTERNS = {name: re.compile(mark, re.IGNORECASE) for name, mark in _MARKS.items() if isinstance(mark, str)}
 # A tag that is merely mentioned, as developers do, does not make a message HTML.
 _HTML = re.compile(r"\A\s*<(?:!doctype|html|body|div|p|span|table|ul|ol|h\d)\b|<br ?/?>|</(?:p|li|a)>", re.IGNORECASE)

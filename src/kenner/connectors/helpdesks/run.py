@@ -8,12 +8,12 @@ import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from datetime import datetime
-from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
 from sqlalchemy import Connection, func, select
 
+from kenner.batches import batched
 from kenner.connectors.files.faults import Fault
 from kenner.connectors.helpdesks.links import read_links
 from kenner.connectors.helpdesks.pieces import Remark
@@ -80,7 +80,7 @@ class TicketImport:
                 staging.add(self._source or found.source, str(file), found.line, piece)
 
     def _link(self, file: Path, sources: Sequence[str]) -> None:
-        for batch in _batches(self._sound(read_links(file, sources))):
+        for batch in batched(self._sound(read_links(file, sources)), _AT_ONCE):
             with self._transaction() as conn:
                 for line, link in batch:
                     try:
@@ -90,7 +90,7 @@ class TicketImport:
 
     def _store(self, staging: Staging) -> None:
         advance = self._stage("Checking" if self._summary.dry_run else "Storing", staging.count())
-        for batch in _batches(self._sound(staging.tickets())):
+        for batch in batched(self._sound(staging.tickets()), _AT_ONCE):
             with self._transaction() as conn:
                 for whole in batch:
                     self._store_one(conn, whole)
@@ -144,8 +144,3 @@ class TicketImport:
             yield conn
             if self._summary.dry_run:
                 raise _Rehearsed
-
-
-def _batches(items: Iterator[T]) -> Iterator[list[T]]:
-    while batch := list(islice(items, _AT_ONCE)):
-        yield batch

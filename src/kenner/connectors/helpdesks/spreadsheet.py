@@ -2,12 +2,10 @@
 
 import hashlib
 import re
-import tomllib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from importlib.resources import files
 from pathlib import Path
 from typing import cast
 
@@ -17,8 +15,9 @@ from kenner.connectors.files.mail import own_words
 from kenner.connectors.files.sheets import Sheet, folded
 from kenner.connectors.helpdesks.pieces import Head, Person, Piece, Post, Remark, unknown_customer
 from kenner.desk.tickets import Speaker
+from kenner.text.packaged import packaged
 
-_WORDS = tomllib.loads(files(__package__).joinpath("columns.toml").read_text(encoding="utf-8"))
+_WORDS = packaged(__package__, "columns")
 _ROLES, _STATUSES, _FLAGS = (
     {folded(word): meaning for meaning, words in _WORDS[table].items() for word in words}
     for table in ("roles", "statuses", "flags")

@@ -1,11 +1,9 @@
 """Answers a question from a bank: in the model's words if there is one, and otherwise by quoting."""
 
 import json
-import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from importlib.resources import files
 from typing import Any
 
 from jsonschema import Draft202012Validator, SchemaError
@@ -20,10 +18,11 @@ from kenner.llm.analyst import Analyst
 from kenner.memory.entries import Entry
 from kenner.privacy.secrets import mask_secrets
 from kenner.text.language import detect
+from kenner.text.packaged import packaged
 from kenner.text.storable import storable
 from kenner.text.tokens import shorten
 
-_WORDS = tomllib.loads(files(__package__).joinpath("prompts.toml").read_text(encoding="utf-8"))
+_WORDS = packaged(__package__, "prompts")
 _TOKENS_READ = {"low": 1500, "mid": 3000, "high": 4500}
 _QUOTED, _MOST_WORDS = 5, 800
 

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Depends, Query
 from fastapi import Request as HttpRequest
 
 from kenner.api.access import AsStaffOrAgent, Id, Wired
-from kenner.api.banks import BankName
+from kenner.api.banks import BankName, may_use
 from kenner.connectors.hindsight import reflecting
 from kenner.connectors.hindsight.banks import HindsightBank, Profile, all_banks
 from kenner.connectors.hindsight.requests import (
@@ -41,7 +41,7 @@ def list_banks(query: Annotated[BanksQuery, Query()], user: AsStaffOrAgent, serv
     found = [
         _profile(name, profile) | {"fact_count": size}
         for name, profile, size in all_banks(services.memory)
-        if user.may_use_bank(name) and query.q.casefold() in f"{name}\n{profile.name}".casefold()
+        if may_use(user, name) and query.q.casefold() in f"{name}\n{profile.name}".casefold()
     ]
     return {"banks": found[query.offset :][: query.limit], "total": len(found), **query.model_dump(exclude={"q"})}
 

@@ -102,27 +102,6 @@ class CustomerMemories:
             yield bank
 
 
-class NamedDecisions:
-    """The curator's reasons in a named bank, and their undoing."""
-
-    def __init__(self, memory: Memory, rules: Budget) -> None:
-        self._memory, self._db, self._rules = memory, memory.db, rules
-
-    def page(self, name: str, paging: Paging) -> Page[Record]:
-        with self._db.read() as conn:
-            return ledger.history(self._bank(conn, name), paging)
-
-    def undo(self, name: str, decision_id: int, actor: str) -> None:
-        with self._db.write() as conn:
-            (bank := self._bank(conn, name)).lock()
-            Ledger(bank, self._rules, actor).undo(decision_id)
-
-    def _bank(self, conn: Connection, name: str) -> Bank:
-        if bank := self._memory.find(conn, "named", name):
-            return bank
-        raise NotFound("There is no such bank.")
-
-
 def _facts(bank: Bank, entries: Sequence[Entry]) -> list[Fact]:
     d = decisions.c
     added = select(d.memory_id, d.ticket_id).where(d.memory_id.in_([one.id for one in entries]), d.action == "add")

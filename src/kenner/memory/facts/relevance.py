@@ -1,24 +1,21 @@
 """Which of a customer's facts a message needs. On the request path, so it works from the message's own vector."""
 
-import threading
-from functools import cache
-
 import numpy as np
 
-from kenner.encoders.classifier import Classifier
+from kenner.encoders.classifier import Classifier, fitted_once
 from kenner.encoders.floats import Floats
 from kenner.encoders.local import Encoders
 from kenner.memory.bank import Bank
 from kenner.memory.entries import Entry
 from kenner.memory.facts.speech import speech
 from kenner.memory.facts.statements import shared, take_apart, terms_in
-from kenner.memory.facts.vocabulary import examples
+from kenner.memory.facts.vocabulary import data
+from kenner.text.packaged import labelled_lines
 from kenner.text.sentences import sentences
 from kenner.text.tokens import count_tokens
 
 _ABOUT_SELF, _CLOSE, _SAME_AREA = 0.5, 0.5, 0.35
 _READ_CHARS, _MOST_FACTS = 2000, 4
-_fitting = threading.Lock()
 
 
 def asks_about_self(encoders: Encoders, vector: Floats, text: str) -> bool:
@@ -62,12 +59,7 @@ def _within(entries: list[Entry], max_tokens: int) -> list[Entry]:
     return kept
 
 
+@fitted_once
 def _areas(encoders: Encoders) -> Classifier:
-    with _fitting:
-        return _fit_areas(encoders)
-
-
-@cache
-def _fit_areas(encoders: Encoders) -> Classifier:
-    texts, labels = examples("areas")
+    texts, labels = labelled_lines(data("areas"))
     return Classifier.fit(encoders.embed_examples(texts), labels, penalty=3e-4)

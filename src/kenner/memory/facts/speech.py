@@ -5,18 +5,18 @@ both is fitted on the examples at first use. Its closed form fits far sooner tha
 """
 
 import math
-import threading
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache
 from itertools import pairwise
 
 import numpy as np
 
+from kenner.encoders.classifier import fitted_once
 from kenner.encoders.floats import Floats, softmax
 from kenner.encoders.local import Encoders
 from kenner.memory.facts.statements import take_apart
-from kenner.memory.facts.vocabulary import all_attributes, empty_words, examples, tokens, words
+from kenner.memory.facts.vocabulary import all_attributes, data, empty_words, tokens, words
+from kenner.text.packaged import labelled_lines
 
 Chances = dict[str, float]
 
@@ -29,7 +29,7 @@ troubles"""
 
 class Speech:
     def __init__(self, encoders: Encoders) -> None:
-        texts, labels = examples("clauses_en", "clauses_de")
+        texts, labels = labelled_lines(data("clauses_en"), data("clauses_de"))
         self._labels, self._vectors = sorted(set(labels)), encoders.embed_examples(texts)
         wordings = [_wording(text) for text in texts]
         postings: dict[str, dict[int, float]] = defaultdict(dict)
@@ -58,12 +58,7 @@ class Speech:
         return np.asarray(np.exp(cosines, out=cosines), dtype=np.float32)
 
 
-_fitted, _fitting = cache(Speech), threading.Lock()
-
-
-def speech(encoders: Encoders) -> Speech:
-    with _fitting:  # at a start, the first request and the curator both ask
-        return _fitted(encoders)
+speech = fitted_once(Speech)
 
 
 def _wording(text: str) -> dict[str, float]:

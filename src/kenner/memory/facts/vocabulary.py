@@ -1,25 +1,17 @@
-"""The data files beside this package: example sentences, and the closed classes of words."""
+"""The data files beside this package, and the closed classes of words in them."""
 
 import re
-import tomllib
 from functools import cache
-from importlib.resources import files
 from typing import Any
 
 from kenner.text.language import FUNCTION_WORDS
+from kenner.text.packaged import packaged
 
 TOKEN = re.compile(r"\d+(?:[.,]\d+)*(?![^\W_])|[^\W_]+(?:['.][^\W_]+)*[+#]{0,2}")
 
 
-@cache
 def data(name: str) -> dict[str, Any]:
-    return tomllib.loads(files(__package__).joinpath(f"data/{name}.toml").read_text(encoding="utf-8"))
-
-
-def examples(*names: str) -> tuple[list[str], list[str]]:
-    """The example sentences of these files, and the label of each."""
-    pairs = [(text, label) for name in names for label, lines in data(name).items() for text in lines.splitlines()]
-    return [text for text, _ in pairs], [label for _, label in pairs]
+    return packaged(__package__, f"data/{name}")
 
 
 @cache

@@ -1,26 +1,19 @@
 """The console's words, numbers and dates in one language."""
 
 import re
-import tomllib
 from dataclasses import dataclass
 from datetime import date, datetime
-from functools import cache
-from importlib.resources import files
-from typing import Any, Literal
+from typing import Literal
 
 from kenner.db.columns import now
 from kenner.text.language import Language
+from kenner.text.packaged import packaged
 
 Unit = Literal["count", "share", "ms", "usd"]
 
 _AGES = (("days", 86400), ("hours", 3600), ("minutes", 60))
 _DATED_AFTER_DAYS = 7
 _NUMBER = re.compile(r"\d+")
-
-
-@cache
-def _words(name: str) -> dict[str, Any]:
-    return tomllib.loads(files(__package__).joinpath(f"words/{name}.toml").read_text(encoding="utf-8"))
 
 
 @dataclass(frozen=True)
@@ -30,7 +23,7 @@ class Wording:
     def __call__(self, key: str, /, **values: object) -> str:
         """`key` is `section.name`. An entry with a singular and a plural chooses by `n`."""
         section, name = key.split(".", 1)
-        entry = _words(self.language)[section][name]
+        entry = packaged(__package__, f"words/{self.language}")[section][name]
         if isinstance(n := values.get("n"), int):
             entry, values["n"] = entry[n != 1] if isinstance(entry, list) else entry, self.number(n)
         return str(entry).format(**values)
@@ -39,7 +32,7 @@ class Wording:
         """The curator gives its reasons in English. None where one has no translation."""
         if self.language == "en":
             return english
-        translated = _words(f"reasons.{self.language}").get(_NUMBER.sub("{}", english))
+        translated = packaged(__package__, f"words/reasons.{self.language}").get(_NUMBER.sub("{}", english))
         return translated.format(*_NUMBER.findall(english)) if translated and "{" not in english else None
 
     def number(self, value: float | None, unit: Unit = "count") -> str:
@@ -58,7 +51,7 @@ class Wording:
         return self.number(value, unit)
 
     def day(self, day: date) -> str:
-        month = _words(self.language)["dates"]["months"][day.month - 1]
+        month = packaged(__package__, f"words/{self.language}")["dates"]["months"][day.month - 1]
         return self("dates.day" if day.year == now().year else "dates.year", day=day.day, month=month, year=day.year)
 
     def age(self, moment: datetime) -> str:

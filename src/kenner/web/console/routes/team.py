@@ -3,7 +3,7 @@
 from fastapi import Response
 
 from kenner.db.columns import now
-from kenner.desk.links import console_link
+from kenner.desk.console_links import console_link
 from kenner.desk.staff import LINK_LASTS
 from kenner.web.console.visits import Required, Visit, Visiting, console_router
 

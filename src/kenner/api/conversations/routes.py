@@ -7,26 +7,18 @@ from typing import Annotated
 
 from anyio import to_thread
 from fastapi import APIRouter, Query, Request
-from sqlalchemy import Connection
 
-from kenner.agent.limits import Allowance
-from kenner.agent.phrases import phrase
-from kenner.api import live_views
 from kenner.api.access import AsCustomer, Id, Paged, Wired
-from kenner.api.live_changes import Changes, versions
-from kenner.api.live_views import Conversation, ConversationSummary
+from kenner.api.conversations import views
+from kenner.api.conversations.changes import Changes, versions
+from kenner.api.conversations.views import Conversation, ConversationSummary
 from kenner.db.paging import Page, Paging
-from kenner.db.walls import confine
-from kenner.desk import customers, tickets
-from kenner.desk.tickets import Ticket
+from kenner.desk import customers
 from kenner.desk.views import visible_ticket
 from kenner.services import Services
-from kenner.text.language import detect
 from kenner.user import User
 
 _LONGEST_WAIT = 25  # seconds, below the time after which proxies drop a silent request
-# Each may send staff a mail. Counted apart from messages, so that one who has used those up still reaches a person.
-_HAND_OVERS = Allowance("hand-overs an hour", 20, 3600)
 
 router = APIRouter(prefix="/api", tags=["Chat"])
 
@@ -62,30 +54,14 @@ async def list_conversations(
 def get_conversation(ticket_id: Id, user: AsCustomer, services: Wired) -> Conversation:
     """A ticket's messages with the caller's ratings, and the action that waits for approval."""
     with services.db.read() as conn:
-        return live_views.conversation(conn, _own_ticket(conn, user, ticket_id))
+        return views.conversation(conn, visible_ticket(conn, user, ticket_id))
 
 
 @router.post("/tickets/{ticket_id}/handoff")
 def hand_off(ticket_id: Id, user: AsCustomer, services: Wired) -> Conversation:
     """Passes the ticket to staff without asking a model. It changes nothing where the ticket already waits."""
     with services.db.write() as conn:
-        ticket = tickets.get(conn, _own_ticket(conn, user, ticket_id).id, lock=True)
-        if ticket.status != "waiting":
-            services.agent.limits.take(conn, user, _HAND_OVERS)
-            earlier = tickets.transcript(conn, ticket)
-            said = [one.text[:200] for one in earlier if one.role == "customer"][-3:]
-            wish = phrase(detect(" ".join(said)), "ask_person")
-            if wish not in said[-1:]:
-                tickets.append(conn, ticket.id, "customer", wish)
-            ticket = services.conversations.hand_over(conn, ticket.id)
-            services.agent.feedback.went_on(conn, earlier, "handoff")
-        return live_views.conversation(conn, ticket)
-
-
-def _own_ticket(conn: Connection, user: User, ticket_id: str) -> Ticket:
-    ticket = visible_ticket(conn, user, ticket_id)
-    confine(conn, ticket.customer_id)
-    return ticket
+        return views.conversation(conn, services.agent.moves.ask_for_a_person(conn, user, ticket_id))
 
 
 def _version(services: Services, user: User) -> tuple[str, str]:
@@ -99,7 +75,7 @@ def _conversations(services: Services, user: User, paging: Paging) -> Conversati
     # The version first: a change between the two reads then wakes the next request, and is not missed.
     customer_id, version = _version(services, user)
     with services.db.read(customer_id or None) as conn:
-        found = live_views.summaries(conn, customer_id, paging) if customer_id else Page([])
+        found = views.summaries(conn, customer_id, paging) if customer_id else Page([])
     return Conversations(services.name, _opaque(services, version), found.items, found.next)
 
 

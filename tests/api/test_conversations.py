@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from kenner.api import live_changes
+from kenner.api.conversations import changes as watching
 from kenner.testing import ScriptedModel, ToolCall
 from tests.servers import wait_until
 
@@ -12,7 +12,7 @@ LIST = "/api/me/conversations"
 
 @pytest.fixture(autouse=True)
 def _quick(monkeypatch):
-    monkeypatch.setattr(live_changes, "_TICK_SECONDS", 0.02)
+    monkeypatch.setattr(watching, "_TICK_SECONDS", 0.02)
 
 
 def test_a_reply_through_another_process_ends_the_wait(app, make_app, caller):
@@ -47,10 +47,10 @@ def test_the_version_changes_with_every_message_and_status(caller, staff):
 
 def test_all_who_wait_share_one_query(db, monkeypatch):
     asked = []
-    monkeypatch.setattr(live_changes, "versions", lambda conn, ids: asked.append(len(ids)) or dict.fromkeys(ids, "new"))
+    monkeypatch.setattr(watching, "versions", lambda conn, ids: asked.append(len(ids)) or dict.fromkeys(ids, "new"))
 
     async def wait():
-        changes = live_changes.Changes(db)
+        changes = watching.Changes(db)
         waits = [changes.after(f"customer {n}", "old") for n in range(500)]
         waits.pop().cancel()
         await asyncio.gather(*waits)

@@ -7,11 +7,11 @@ import asyncio
 import signal
 from collections.abc import Collection
 from dataclasses import dataclass
-from itertools import islice
 
 from anyio import to_thread
 from sqlalchemy import Connection, func, select
 
+from kenner.batches import batched
 from kenner.db.database import Database
 from kenner.db.tables.desk import tickets
 
@@ -63,8 +63,7 @@ def versions(conn: Connection, customer_ids: Collection[str]) -> dict[str, str]:
     found: dict[str, list[str]] = {one: [] for one in customer_ids}
     groups = (c.customer_id, c.status, c.with_staff)
     query = select(*groups, func.count(), func.sum(c.message_count)).group_by(*groups).order_by(*groups)
-    ids = iter(found)
-    while batch := list(islice(ids, _IDS_IN_A_QUERY)):
+    for batch in batched(found, _IDS_IN_A_QUERY):
         for owner, status, with_staff, count, messages in conn.execute(query.where(c.customer_id.in_(batch))):
             found[owner].append(f"{status}{with_staff:d}.{count}.{messages}")
     return {owner: "-".join(parts) for owner, parts in found.items()}
