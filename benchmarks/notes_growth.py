@@ -63,13 +63,12 @@ def _simulate(workspace: Workspace, scratch: Path, seed: int) -> list[tuple[int,
 
 def _report(workspace: Workspace, export: str) -> None:
     notebook = workspace.notebook
-    with notebook.reading() as bank:
-        key = bank.key
     for column, name in ((2, "first"), (3, "second")):
         ours = plain = 0
         for lesson in PLANTED:
             ours += any(one.text in lesson[:2] for one in notebook.recall(lesson[column], _TOP))
-            plain += any(hit.entry.text in lesson[:2] for hit in recall(notebook.memory, key, lesson[column], _TOP))
+            hits = recall(notebook.memory, "topics", "", lesson[column], _TOP)
+            plain += any(hit.entry.text in lesson[:2] for hit in hits)
         print(f"In the top {_TOP} for the {name} question: {ours} of {len(PLANTED)}; by plain hybrid search: {plain}")
     for name, lessons in (("recurring", PLANTED[::2]), ("recorded once", PLANTED[1::2])):
         shown = sum(any(wording in export for wording in lesson[:2]) for lesson in lessons)

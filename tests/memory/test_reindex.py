@@ -63,7 +63,7 @@ def test_an_interrupted_reindex_goes_on_where_it_was(stored, db, encoders, other
         bank = memory.find(conn, "named", "b")
         for entry in bank.entries():
             assert bank.nearest(other.embed([entry.text])[0], 1) == {entry.id: pytest.approx(1, abs=0.01)}
-    assert recall(memory, bank.key, "unpaid bill", 1)[0].entry.text == TEXTS[0]
+    assert recall(memory, "named", "b", "unpaid bill", 1)[0].entry.text == TEXTS[0]
     assert Reindex(db, other).run() == 0
 
 

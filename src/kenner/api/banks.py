@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+from anyio import to_thread
 from fastapi import APIRouter, Depends
 from pydantic import BaseModel, Field
 
@@ -66,9 +67,12 @@ def store(name: BankName, body: StoreRequest, user: AsStaffOrAgent, services: Wi
 
 
 @router.post("/recall")
-def recall(name: BankName, body: RecallRequest, services: Wired) -> Page[Recollection]:
+async def recall(name: BankName, body: RecallRequest, services: Wired) -> Page[Recollection]:
     """The best items, however weak. Scores compare only within one answer."""
-    hits = services.named_banks.recall(name, body.query, body.limit, body.effort, body.max_tokens)
+    # For a plain function FastAPI would take a second thread, to check the answer.
+    hits = await to_thread.run_sync(
+        services.named_banks.recall, name, body.query, body.limit, body.effort, body.max_tokens
+    )
     return Page([Recollection(id=str(h.entry.id), ref=h.entry.ref, text=h.entry.text, score=h.score) for h in hits])
 
 

@@ -7,6 +7,7 @@ from kenner.cli.chat import chat
 from kenner.cli.demo import demo
 from kenner.cli.doctor import doctor
 from kenner.cli.evaluate import evaluate
+from kenner.cli.hosting import share_heap
 from kenner.cli.invite import invite
 from kenner.cli.scrub import scrub
 from kenner.cli.worker import worker
@@ -24,6 +25,7 @@ app = typer.Typer(
 @app.callback()
 def _kenner() -> None:
     """A self-hosted support agent that remembers."""
+    share_heap()
 
 
 app.command()(demo)

@@ -22,6 +22,17 @@ AppArgument = Annotated[
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
+_M_ARENA_MAX = -8
+
+
+def share_heap() -> None:
+    """glibc gives each thread a heap of its own, and the encoders' threads would hold on to 100 MB in theirs."""
+    import ctypes
+    import platform
+
+    if platform.libc_ver()[0] == "glibc" and "MALLOC_ARENA_MAX" not in os.environ:
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+
 
 def load_app(target: str | None) -> "Kenner":
     from kenner.app import Kenner

@@ -29,6 +29,8 @@ def convert(source: Path, target: Path) -> None:
     spec.validate()
     spec.optimize(quantization="int8")
     spec.save(str(target))
+    # Loaded, the names of a multilingual vocabulary would take 30 MB.
+    (target / "vocabulary.json").write_text('["0"]', encoding="ascii")
     head: dict[str, Any] = {name: value for name, value in weights.items() if name.startswith(("classifier", "pooler"))}
     np.savez(target / "head.npz", labels=np.array(list(config.get("id2label", {}).values()), dtype=str), **head)
 

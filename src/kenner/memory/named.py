@@ -52,9 +52,7 @@ class NamedBanks:
                 self._memory.record(bank, "message", item.text, details=details, actor=actor, said_at=item.at)
 
     def recall(self, name: str, query: str, limit: int, effort: Effort, max_tokens: int) -> list[Hit]:
-        with self._memory.db.read() as conn:
-            bank = self._memory.find(conn, "named", name)
-        return recall(self._memory, bank.key, query, limit, effort, max_tokens) if bank else []
+        return recall(self._memory, "named", name, query, limit, effort, max_tokens)
 
     def decisions(self, name: str, paging: Paging) -> Page[Record]:
         with self._memory.db.read() as conn:

@@ -13,7 +13,7 @@ from sqlalchemy import ColumnElement, bindparam, select
 
 from kenner.db.tables.memory import memories
 from kenner.encoders.floats import Floats
-from kenner.memory.bank import Bank, BankKey
+from kenner.memory.bank import Bank, BankKey, Kind
 from kenner.memory.entries import Entry
 from kenner.memory.store import Memory
 from kenner.text.tokens import count_tokens
@@ -24,7 +24,7 @@ _POOL, _SHARING = 100, 40
 # The share of an entry's score that goes to the turn so many places after it: an answer follows its question.
 _SHARES = {-2: 0.2, -1: 0.2, 1: 0.4, 2: 0.2}
 _RERANKED, _RERANKER_WEIGHT = 20, 1.0
-_EMBEDDING = ThreadPoolExecutor(thread_name_prefix="kenner-recall")
+_BESIDE = ThreadPoolExecutor(thread_name_prefix="kenner-recall")
 
 _own, _other = memories.alias().c, memories.alias().c
 _NEIGHBOURS = select(_own.id, _other.id, _other.position - _own.position).where(
@@ -46,21 +46,22 @@ class Hit:
 
 def recall(
     memory: Memory,
-    key: BankKey,
+    kind: Kind,
+    name: str,
     query: str,
     limit: int,
     effort: Effort = "fast",
     max_tokens: int | None = None,
     where: Sequence[ColumnElement[bool]] = (),
 ) -> list[Hit]:
-    """The best entries, however weak, that fit in `max_tokens` together. `where` narrows the search to some."""
+    """A bank's best entries, however weak, that fit in `max_tokens` together. `where` narrows the search."""
     wanted = max(limit, _RERANKED) if effort == "thorough" else limit
     pool = max(_POOL, wanted)
-    embedding = _EMBEDDING.submit(memory.embed, key.kind, [query])
-    with memory.db.read(key.customer_id) as conn:  # meanwhile
-        bank = memory.open(conn, key)
-        matching = bank.matching(query, bank.size() if where else pool)
-    (vector,) = embedding.result()
+    by_keywords = _BESIDE.submit(_matching, memory, kind, name, query, None if where else pool)
+    (vector,) = memory.embed(kind, [query])
+    key, matching = by_keywords.result()
+    if key is None:
+        return []
     with memory.db.read(key.customer_id) as conn:
         bank = memory.open(conn, key)
         if where:
@@ -84,6 +85,14 @@ def fuse(cosines: Mapping[int, float], keyword_scores: Mapping[int, float]) -> d
             for entry_id, score in scores.items():
                 fused[entry_id] += (score - floor) / spread
     return fused
+
+
+def _matching(
+    memory: Memory, kind: Kind, name: str, query: str, limit: int | None
+) -> tuple[BankKey | None, dict[int, float]]:
+    with memory.db.read() as conn:
+        bank = memory.find(conn, kind, name)
+        return (bank.key, bank.matching(query, limit or bank.size())) if bank else (None, {})
 
 
 def _scale(values: Collection[float]) -> tuple[float, float]:

@@ -68,12 +68,9 @@ class HindsightBank:
                         conn.execute(insert(memory_tags), [{"memory_id": entry.id, "tag": tag} for tag in tags])
 
     def recall(self, search: Search, max_tokens: int) -> list[Entry]:
-        with self._db.read() as conn:
-            if (bank := self._memory.find(conn, "named", self.name)) is None:
-                return []
         effort: Effort = "thorough" if search.budget == "high" else "fast"
         where = _tagged(search.tags, search.tags_match)
-        hits = recall(self._memory, bank.key, search.query, _MOST_RESULTS, effort, max_tokens, where)
+        hits = recall(self._memory, "named", self.name, search.query, _MOST_RESULTS, effort, max_tokens, where)
         return [hit.entry for hit in hits]
 
     def page(self, query: ListQuery) -> tuple[list[Entry], int]:
