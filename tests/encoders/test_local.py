@@ -8,7 +8,7 @@ import pytest
 from kenner.encoders.classifier import Classifier
 
 
-@pytest.mark.parametrize("space", ["multilingual", "english", "both"])
+@pytest.mark.parametrize("space", ["multilingual", "both"])
 def test_a_paraphrase_is_nearer_than_another_topic(encoders, space):
     asked, same, other = encoders.embed(["I forgot my password", "Password reset", "Where is my invoice?"], space)
     assert asked @ same > asked @ other + 0.2
@@ -55,14 +55,14 @@ def embed_offline(models_dir):
     code = """
 import sys, pathlib
 from kenner.encoders.local import Encoders
-print(Encoders(pathlib.Path(sys.argv[1]), 1).embed(["hi"], "english").shape)
+print(Encoders(pathlib.Path(sys.argv[1]), 1).embed(["hi"]).shape)
 """
     env = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HOME": str(models_dir / "no-cache")}
     return subprocess.run([sys.executable, "-c", code, models_dir], env=env, capture_output=True, text=True)
 
 
 def test_models_work_offline_once_fetched(encoders):
-    encoders.embed(["hi"], "english")
+    encoders.embed(["hi"])
     assert embed_offline(encoders._models_dir).stdout.strip() == "(1, 384)"
 
 

@@ -4,13 +4,14 @@ A small bank's copy is its vectors, and is scanned exactly. A large bank's copy 
 the size: it picks a few hundred candidates, whose stored vectors then decide.
 """
 
+import json
 import threading
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Connection, LargeBinary, Row, bindparam, select, type_coerce
+from sqlalchemy import Connection, LargeBinary, Row, bindparam, func, select, type_coerce
 
 from kenner.db.tables.memory import banks, memories
 
@@ -25,7 +26,8 @@ _STORED = select(memories.c.id, type_coerce(memories.c.vector, LargeBinary), mem
 _BANK = select(banks.c.revision, banks.c.size, banks.c.customer_id).where(banks.c.id == bindparam("bank"))
 _ACTIVE = _STORED.where(memories.c.bank_id == bindparam("bank"), memories.c.status == "active")
 _CHANGED = _STORED.where(memories.c.bank_id == bindparam("bank"), memories.c.revision > bindparam("since"))
-_BY_ID = _STORED.where(memories.c.id.in_(bindparam("ids")))
+# One JSON parameter: binding hundreds, one by one, takes longer than reading their rows.
+_BY_ID = _STORED.where(memories.c.id.in_(select(func.json_each(bindparam("ids")).table_valued("value").c.value)))
 
 
 class _Copy:
@@ -96,7 +98,7 @@ class LocalIndex:
             if copy.centre is None:
                 return copy.exact(query, limit)
             ids = copy.candidates(query, max(_LEAST_CANDIDATES, _CANDIDATES_PER_RESULT * limit))
-        return _scan(conn.execute(_BY_ID, {"ids": ids}).all(), query, limit)
+        return _scan(conn.execute(_BY_ID, {"ids": json.dumps(ids)}).all(), query, limit)
 
     def forget(self, bank_id: int) -> None:
         with self._lock:

@@ -3,8 +3,9 @@
 import hashlib
 import json
 import threading
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Literal
@@ -17,14 +18,16 @@ from kenner.encoders.floats import Floats, unit
 from kenner.encoders.store import fetch
 from kenner.settings import Settings
 
-Space = Literal["multilingual", "english", "both"]
+Space = Literal["multilingual", "both"]
+
+_BESIDE = ThreadPoolExecutor(thread_name_prefix="kenner-embed")
 
 
 class Encoders:
     def __init__(self, models_dir: Path, threads: int, embedder: str | None = None) -> None:
         self._models_dir, self._threads = models_dir, threads
         first = catalog.named(embedder) if embedder else catalog.MULTILINGUAL
-        self._spaces = {"multilingual": (first,), "english": (catalog.ENGLISH,), "both": (first, catalog.ENGLISH)}
+        self._spaces = {"multilingual": (first,), "both": (first, catalog.ENGLISH)}
         self._loaded: dict[catalog.Checkpoint, Bert] = {}
         self._locks = {checkpoint: threading.Lock() for checkpoint in (*catalog.ALL, first)}
         if embedder:
@@ -39,7 +42,11 @@ class Encoders:
 
         `both` is the multilingual vector followed by the English one, so a dot product is the mean of two cosines.
         """
-        return unit(np.hstack([heads.embed(self._load(one), texts) for one in self._spaces[space]]))
+        jobs: list[Callable[[], Floats]] = [partial(heads.embed, self._load(one), texts) for one in self._spaces[space]]
+        # One text is one batch, which would leave the other cores idle.
+        if self._threads > 1 and len(texts) == 1:
+            jobs[1:] = [_BESIDE.submit(job).result for job in jobs[1:]]
+        return unit(np.hstack([job() for job in jobs]))
 
     def embed_examples(self, texts: Sequence[str], space: Space = "multilingual") -> Floats:
         """As `embed`, kept on disk beside the models. For sentences that ship with Kenner, never for users' text."""

@@ -22,6 +22,11 @@ Kind = Literal["customer", "solutions", "topics", "named"]
 # "+ 0" keeps SQLite from choosing an index on the bank, and walking all of it, over the ids.
 _WANTED = memories.c.id.in_(bindparam("ids")), memories.c.bank_id + 0 == bindparam("bank")
 _ENTRIES, _VECTORS = select(*ENTRY_COLUMNS).where(*_WANTED), select(memories.c.id, memories.c.vector).where(*_WANTED)
+_ALL_ACTIVE = (
+    select(memories.c.vector, *ENTRY_COLUMNS)
+    .filter_by(bank_id=bindparam("bank"), status="active")
+    .order_by(memories.c.id)
+)
 
 
 @dataclass(frozen=True)
@@ -40,7 +45,10 @@ class Bank:
     def __init__(self, conn: Connection, key: BankKey, index: VectorIndex) -> None:
         self.conn, self.key, self.id = conn, key, key.id
         self._index = index
-        self._mine = memories.c.bank_id == key.id
+
+    @property
+    def _mine(self) -> ColumnElement[bool]:
+        return memories.c.bank_id == self.id
 
     def entry(self, entry_id: int) -> Entry:
         if found := self.by_id([entry_id]):
@@ -55,6 +63,10 @@ class Bank:
         """Oldest first; of any status where it is None."""
         query = select(*ENTRY_COLUMNS).where(self._mine, *conditions).order_by(memories.c.id)
         return [Entry(*row) for row in self.conn.execute(query.filter_by(status=status) if status else query)]
+
+    def with_vectors(self) -> list[tuple[Entry, Floats]]:
+        """Every active entry, oldest first."""
+        return [(Entry(*row), vector) for vector, *row in self.conn.execute(_ALL_ACTIVE, {"bank": self.id})]
 
     def page(self, paging: Paging, *conditions: ColumnElement[bool], status: Status = "active") -> Page[Entry]:
         query = select(*ENTRY_COLUMNS).where(self._mine, memories.c.status == status, *conditions)

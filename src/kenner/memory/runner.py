@@ -13,7 +13,7 @@ from kenner.memory.curator import Curator
 
 _IDLE_SECONDS = 2.0  # how soon work that another process recorded is noticed
 _PAUSE_AFTER_FAILURE = 10.0
-_GATHER_SECONDS = 0.1  # a busy server queues many banks in one go
+_GATHER_SECONDS = 0.1  # the request that recorded something is answered first, and its neighbours come along
 
 logger = logging.getLogger(__name__)
 
@@ -69,8 +69,8 @@ class ThreadRunner:
         while not self._stopping.is_set():
             self._wanted.clear()
             try:
-                if not self._round():
-                    self._wanted.wait(_IDLE_SECONDS)
+                if not self._round() and self._wanted.wait(_IDLE_SECONDS):
+                    self._stopping.wait(_GATHER_SECONDS)
             except Exception as error:
                 log_failure(logger, "The curator is paused", error)
                 self._stopping.wait(_PAUSE_AFTER_FAILURE)
@@ -80,7 +80,6 @@ class ThreadRunner:
         woken = [self._woken.pop() for _ in range(len(self._woken))]
         if self._jobs and self._jobs.has_workers():
             self._jobs.offer(woken)
-            self._stopping.wait(_GATHER_SECONDS)
             return 0
         return sum(self._curator.turn(bank) for bank in self._curator.waiting() if not self._stopping.is_set())
 

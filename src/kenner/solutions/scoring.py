@@ -26,6 +26,7 @@ _BOTH_TROUBLE, _OTHER_KIND, _JUDGED_CHARS = 0.02, 0.1, 600
 _SAME_CODE, _SAME_STATUS, _OTHER_CODE = 0.15, 0.04, 0.3
 _RERANKED, _UNDECIDED_LOGIT, _LOGITS = 0.03, -4, (-7, 3)
 _DOUBTFUL_FROM, _DOUBTFUL_TO, _CLOSE_SECOND = SURE - 0.17, SURE + 0.09, 0.06
+_OUT_OF_REACH = _DOUBTFUL_FROM - _CLOSE_SECOND - _BOTH_TROUBLE
 
 
 @dataclass(frozen=True)
@@ -55,8 +56,10 @@ def fits(question: Question, candidates: Mapping[str, Sequence[Wording]], encode
     shift = _LENGTH * math.log1p(min(len(terms(question.text)), _MOST_TERMS))
     shift -= _background(sorted((one.cosine for one in alike.values()), reverse=True))
     scores = {ref: one.cosine + one.allowance + shift for ref, one in alike.items()}
-    asked, *known = _trouble(encoders, [question, *(one.closest for one in alike.values())])
-    for ref, trouble in zip(alike, known, strict=True):
+    if not (within_reach := [ref for ref in alike if scores[ref] > _OUT_OF_REACH]):
+        return scores
+    asked, *known = _trouble(encoders, [question, *(alike[ref].closest for ref in within_reach)])
+    for ref, trouble in zip(within_reach, known, strict=True):
         scores[ref] += _BOTH_TROUBLE * asked * trouble - _OTHER_KIND * (1 - asked) * trouble
     # Within English the vectors alone are as good. Otherwise only the weaker encoder has had a say.
     for ref in _doubtful(scores):

@@ -26,11 +26,10 @@ def asks_about_self(encoders: Encoders, vector: Floats, text: str) -> bool:
 
 def relevant_facts(bank: Bank, encoders: Encoders, query: str, vector: Floats, max_tokens: int) -> list[Entry]:
     """Standing preferences first, then the closest. Nothing where nothing bears on the message."""
-    if not (entries := bank.entries()):
+    if not (held := bank.with_vectors()):
         return []
-    stored = bank.vectors([entry.id for entry in entries])
-    entries = [entry for entry in entries if entry.id in stored]
-    vectors = np.array([vector, *(stored[entry.id] for entry in entries)])
+    entries, stored = zip(*held, strict=True)
+    vectors = np.array([vector, *stored])
     everything, asked = asks_about_self(encoders, vector, query), terms_in(query[:_READ_CHARS])
     area, *areas = _areas(encoders).predict(vectors)
     ranked = []
