@@ -35,6 +35,14 @@ def test_the_same_problem_with_another_fix_stays_apart(staff, one, other):
     assert len(learn(staff, ticket("t1", BLANK, one), ticket("t2", BLANK, other))) == 2
 
 
+@pytest.mark.only("sqlite")
+def test_one_template_with_other_steps_for_another_fault_stays_apart(staff):
+    template = "Open the settings of the invoice export, {} and then start the export again."
+    blank = ticket("t1", "The invoice export stays blank on tablets.", template.format("clear the cache"))
+    slow = ticket("t2", "The invoice export times out on tablets.", template.format("reconnect the account"))
+    assert len(learn(staff, blank, slow)) == 2
+
+
 def test_a_skipped_ticket_has_its_reason(staff):
     assert learn(staff, ticket("t1", "The dashboard shows no data.", "I have escalated this to our developers.")) == []
     assert [(one["action"], one["ticket_ref"], one["reason"]) for one in decisions(staff)] == [

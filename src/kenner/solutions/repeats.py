@@ -1,6 +1,8 @@
 """Tells a repeat of a published solution from a near neighbour with another fix."""
 
+import re
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 
 import numpy as np
 
@@ -11,9 +13,11 @@ from kenner.solutions.entries import Lesson, Solution
 from kenner.solutions.index import Vectors, Wording
 from kenner.solutions.literals import literals, reversals
 from kenner.text.language import detect
+from kenner.text.terms import terms
 
 _NEAREST, _CANDIDATES = 20, 4
 _SAME_PROBLEM, _SAME_FIX, _SAME_FIX_BY_LITERALS = 0.55, 0.80, 0.5
+_VERY_SAME_PROBLEM, _OWN_TERMS, _SAME_WORDING, _WORDS_COMPARED = 0.85, 2, 0.55, 200
 
 
 def original(bank: Bank, lesson: Lesson, vectors: Vectors) -> Solution | None:
@@ -32,16 +36,27 @@ def _likeness(lesson: Lesson, vectors: Vectors, known: Solution, wordings: Seque
     asked = [vectors[text] for text in (lesson.problem, *lesson.wordings)]
     problem = max(_cosine(new, old.vector, english) for new in asked for old in wordings if old.part == "problem")
     fix = max(_cosine(vectors[lesson.solution], old.vector, english) for old in wordings if old.part == "fix")
-    return problem + fix if problem >= _SAME_PROBLEM and same_fix(lesson.solution, known.solution, fix) else 0.0
+    alike = problem >= _SAME_PROBLEM and _same_fix(lesson.solution, known.solution, fix, problem)
+    return problem + fix if alike else 0.0
 
 
-def same_fix(one: str, other: str, cosine: float) -> bool:
+def _same_fix(one: str, other: str, cosine: float, of_problems: float) -> bool:
     """Vectors barely see a setting's name, a number or a "not", and a fix turns on just those."""
     ours, theirs = literals(one), literals(other)
     if (ours - theirs and theirs - ours) or bool(reversals(one)) != bool(reversals(other)):
         return False
-    named = any(not literal.isdigit() for literal in ours & theirs)
-    return cosine >= (_SAME_FIX_BY_LITERALS if named else _SAME_FIX)
+    if any(not literal.isdigit() for literal in ours & theirs):
+        return cosine >= _SAME_FIX_BY_LITERALS
+    return cosine >= _SAME_FIX and (of_problems >= _VERY_SAME_PROBLEM or not _fill_one_template(one, other))
+
+
+def _fill_one_template(one: str, other: str) -> bool:
+    """Staff reuse a text and change its steps. Two people who mean the same share less of their wording."""
+    ours, theirs = set(terms(one)), set(terms(other))
+    if min(len(ours - theirs), len(theirs - ours)) < _OWN_TERMS:
+        return False
+    words = [re.findall(r"\w+", text.casefold())[:_WORDS_COMPARED] for text in (one, other)]
+    return SequenceMatcher(None, *words, autojunk=False).ratio() >= _SAME_WORDING
 
 
 def _cosine(one: Floats, other: Floats, english: bool) -> float:
