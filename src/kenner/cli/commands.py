@@ -1,5 +1,8 @@
 """Gathers the commands."""
 
+import io
+import sys
+
 import typer
 
 from kenner.cli import backup, notes, serve, solutions, tickets
@@ -26,6 +29,9 @@ app = typer.Typer(
 def _kenner() -> None:
     """A self-hosted support agent that remembers."""
     share_heap()
+    # Output that is piped on Windows, or under the C locale, would not be UTF-8.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
 
 
 app.command()(demo)

@@ -1,9 +1,7 @@
 """`kenner notes` and `kenner mcp`."""
 
-import io
 import json
 import os
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -29,13 +27,6 @@ Repo = Annotated[
 ]
 Agent = Annotated[str, typer.Option(envvar="KENNER_AGENT", help="The agent's name.")]
 Budget = Annotated[int, typer.Option(min=1000, help="The most bytes to export, in all files together.")]
-
-
-@commands.callback()
-def _print_any_note() -> None:
-    # Output that is piped on Windows, or under the C locale, cannot encode every character.
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
 
 
 @commands.command()

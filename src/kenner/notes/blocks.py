@@ -60,7 +60,8 @@ def _block(token: Token, parent: Block) -> Block:
     line, end_line = (token.map[0] + 1, token.map[1]) if token.map else (parent.line, parent.end_line)
     block = Block(token.type.removesuffix("_open"), line, end_line, markup=token.markup)
     if block.kind == "fence":
-        block.text = f"{token.markup}{token.info}\n{token.content.rstrip()}\n{token.markup}"
+        lines = f"{token.markup}{token.info}\n{token.content.rstrip()}\n{token.markup}".split("\n")
+        block.text = "\n".join(line.rstrip() for line in lines)
     elif block.kind == "heading":
         block.level = int(token.tag[1])
     return block

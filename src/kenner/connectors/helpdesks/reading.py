@@ -48,7 +48,9 @@ def files_in(paths: Sequence[Path]) -> list[Path]:
 
 def read_export(file: Path, layout: Layout) -> Iterator[Found | Fault]:
     try:
-        if file.suffix.lower() in sheets.SUFFIXES:
+        if not file.stat().st_size:
+            yield Fault.of(file, None, "it is empty")
+        elif file.suffix.lower() in sheets.SUFFIXES:
             for row in Spreadsheet(file, layout).read():
                 yield row if isinstance(row, Fault) else Found("csv", *row)
         else:
