@@ -1,5 +1,6 @@
 """A chat turn with an instant model and 10,000 solutions: alone, and among 50 customers while the curator is busy."""
 
+import os
 import time
 from argparse import Namespace
 from concurrent.futures import ThreadPoolExecutor
@@ -20,6 +21,7 @@ from kenner.services import Services
 from kenner.settings import load_settings, sandbox
 
 _SOLUTIONS, _CUSTOMERS, _TURNS, _BACKLOG = 10_000, 50, 10, 500
+_PAUSE_SECONDS = 0.15  # the curator does not work on one message during the next
 # Half have a known fix, and half have none.
 _MESSAGES = [question for _, question, _ in QUESTIONS[::2]] + [
     "hi", "Can I see my invoices?", "We moved to Node 22 last week.", "The dashboard stays blank in Safari.",
@@ -35,6 +37,7 @@ def run(options: Namespace) -> None:
         with closing(Services(load_settings(**sandbox(Path(folder))))) as services:
             made_up.load(services.memory, _SOLUTIONS)
         seed(Path(folder))
+        os.sync()  # or each commit would wait behind the loading
         with serving.kenner(Path(folder), "benchmarks.instant") as server:
             rows = [*_alone(server.port), _crowded(server.port)]
     table(["", "Median", "p95", "Turns a second"], rows)
@@ -49,7 +52,8 @@ def _alone(port: int) -> list[list[str]]:
     customer, staff = Client(port, User("ada")), Client(port, User("sam", role="staff"))
     times = []
     for message in islice(cycle(_MESSAGES), 6 * len(_MESSAGES)):
-        times.append((timed(encoders.embed, [message], "both")[0], _turn(customer, message)))
+        times.append((timed(encoders.embed, [message])[0], _turn(customer, message)))
+        time.sleep(_PAUSE_SECONDS)
         staff.call("/api/curate", {})
     embedding, turn = zip(*times[len(_MESSAGES) :], strict=True)  # the first round warms up
     return [_row("Embedding the message alone", embedding), _row("A turn, one customer", turn)]
@@ -70,4 +74,4 @@ def _crowded(port: int) -> list[str]:
 
 
 def _row(name: str, times: list[float], rate: str = "") -> list[str]:
-    return [name, *(f"{ms:,.0f} ms" for ms in np.percentile(times, [50, 95])), rate]
+    return [name, *(f"{ms:,.1f} ms" for ms in np.percentile(times, [50, 95])), rate]

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks import serving
 from benchmarks.serving import Client, Server, table, timed
+from benchmarks.tokens import TICKETS
 from kenner.demo.company import seed
 from kenner.demo.story import STEPS
 
@@ -39,7 +40,7 @@ def run(options: Namespace) -> None:
 
 
 def _play(server: Server) -> None:
-    """The story, which loads every encoder that serving needs."""
+    """The story, and then the demo's tickets once more, whose names load the last encoder."""
     staff, ticket = Client(server.port, next(step.who for step in STEPS if step.who.role == "staff")), ""
     for step in STEPS:
         if step.who.role == "staff":
@@ -48,6 +49,8 @@ def _play(server: Server) -> None:
         else:
             ticket = Client(server.port, step.who).call("/api/agent/chat", {"message": step.text})["ticket_id"]
         staff.call("/api/curate", {})
+    staff.call("/api/tickets/import", {"items": [one | {"id": f"again-{one['id']}"} for one in TICKETS]})
+    staff.call("/api/curate", {})
 
 
 def _install(environment: Path) -> Path:

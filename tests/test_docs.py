@@ -10,6 +10,7 @@ from starlette.testclient import TestClient
 
 from kenner import User
 from tests.callers import Caller
+from tests.commands import kenner
 
 ROOT = Path(__file__).parents[1]
 
@@ -30,6 +31,13 @@ def test_the_readme_adds_a_tool_to_an_existing_app_in_fifteen_lines(tmp_path, mo
         ada = Caller(client, names["app"].token(User("ada", scopes=["billing"])))
         assert ada.confirm(ada.chat("Please refund invoice INV-7"))["text"] == "Refunded INV-7 to ada."
     names["app"]._stop()
+
+
+def test_the_quick_starts_sheet_answers_its_question(settings, caller, tmp_path):
+    page = (ROOT / "docs/quickstart.md").read_text(encoding="utf-8")
+    (sheet := tmp_path / "tickets.csv").write_text(re.search(r"```csv\n(.*?)```", page, re.DOTALL)[1], encoding="utf-8")
+    assert "Learned 1 solution" in kenner(settings, "tickets", "import", sheet).stdout
+    assert "set Copies to 1" in caller("ada").chat(re.search("^You (.*)", page, re.MULTILINE)[1])["text"]
 
 
 def test_the_scripted_model_example_passes(tmp_path):
