@@ -17,7 +17,7 @@ _STANDARD = re.compile(
     r"0x[0-9A-Fa-f]{1,8}|SIG[A-Z]{3,6}|(?:ERR|ERROR|E|SSL|SEC|NS|DNS|STATUS)(?:_[A-Z0-9]{1,20}){1,8}"
     r"|E(?:CONN|NO|ADDR|HOST|NET|TIME|ACCES|PERM|PIPE|EXIST|BUSY|INVAL|MFILE|AGAIN|ISDIR|RESOLVE|PROTO|INTEG)[A-Z]{0,9}"
     r"|(?:ORA|TNS|PLS|CVE|CWE|RFC|ISO|IEC|IEEE|DIN|EN|PEP|KB|TS|CS|MSB|NU|NETSDK|AADSTS|LNK|SQLSTATE|HTTP|ERR|ITMS|CP"
-    r"|cp|[Ww]indows|iso|rfc)[-_]?\d{1,7}(?:-\d{1,7})?|E-?\d{1,4}|\d\d[A-Z]\d\d|[1-5]xx"
+    r"|cp|[Ww]indows|iso|rfc)[-_]?\d{1,7}(?:-\d{1,7})?|E-\d{1,3}|E\d{1,4}|\d\d[A-Z]\d\d|[1-5]xx"
     r"|(?:pain|camt|pacs)\.\d{3}(?:\.\d{3}\.\d\d)?"
 )
 _SHORT = re.compile(r"(?P<letters>[A-Z]{1,2})\d\d?")
@@ -56,7 +56,9 @@ def is_error_code(token: re.Match[str]) -> bool:
         return bool(worded) and known_prefix and all(map(lexicon.is_listed, words))
     if not _CODE.fullmatch(code) or _NUMBERS_A_RECORD.match(code) or _NOT_FOUND.match(token.string, token.end()):
         return False
-    return _is_called_error(token) or (code[0] in "EF" and code[1:].isdigit() and bool(_SHOWN.search(before(token))))
+    return _is_called_error(token) or (
+        code[0] in "EF" and code[1:].lstrip("-").isdigit() and bool(_SHOWN.search(before(token)))
+    )
 
 
 def is_measure(word: str) -> bool:

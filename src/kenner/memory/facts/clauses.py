@@ -55,7 +55,7 @@ def _cut(sentence: str) -> list[str]:
 
 
 def _is_sentence(remark: str) -> bool:
-    return ":" in remark or "[" in remark or len(remark.split()) > _LIST_ITEM_WORDS
+    return bool(re.search(r"[:\[]|\w \d{4}", remark)) or len(remark.split()) > _LIST_ITEM_WORDS
 
 
 def _continues(before: str, joint: str, piece: str) -> bool:

@@ -2,14 +2,15 @@
 
 import re
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from typing import Literal
 
-from kenner.memory.facts.statements import Parts, Terms, attribute_terms, missing, shared
+from kenner.memory.facts.statements import Parts, Terms, attribute_terms, missing, shared, term_of
 from kenner.memory.facts.vocabulary import tokens, words
 
 Relation = Literal["repeats", "details", "replaces"]
 
-_SAME_MEANING, _SAME_MATTER = 0.85, 0.6
+_SAME_MEANING, _SAME_MATTER, _SAME_THING = 0.85, 0.6, 0.4
 _CONNECTOR = r"(?:,|\b(?:and|on|with|in|at|plus|und|auf|mit|bei))"
 
 
@@ -31,6 +32,8 @@ def relation(old: Parts, new: Parts, cues: Cues, cosine: float) -> Relation | No
         return "replaces"
     lost, gained = missing(old.values, new.terms), missing(new.values, old.terms)
     if lost and gained:
+        if not cues.changed and _differences(old, new) > 1:
+            return None
         return _other_value(old, new, cues, cosine)
     if not (shared(old.values, new.terms) or shared(new.values, old.terms)):
         return _without_common_value(old, new, cues, cosine)
@@ -57,6 +60,16 @@ def ends(old: Parts, retraction: Parts) -> bool:
     if not any(word.named for word in retraction.words):
         meant = retraction.having("subject") - attribute_terms("single") or meant
     return bool(meant) and not missing(meant, old.terms)
+
+
+def may_end(old: Parts, retraction: Parts, cosine: float) -> bool:
+    """For a retraction in its own words: "I let the membership lapse". It must name nothing that the old one lacks."""
+    if _other_environment(old, retraction) or old.negated or missing(retraction.numbers, old.numbers):
+        return False
+    names = frozenset(word.term for word in retraction.words if word.named)
+    if missing(names, old.terms) or (_other_subject(old, retraction) and _parallel(old, retraction)):
+        return False
+    return cosine >= _SAME_THING and bool(shared(retraction.terms, old.terms))
 
 
 def renumbered(old: Parts, new: Parts) -> str | None:
@@ -148,6 +161,21 @@ def _parallel(old: Parts, new: Parts) -> bool:
     """Built alike, as people speak of two things: "my son has asthma", "my wife has asthma"."""
     return old.frame - words("negations") == new.frame - words("negations") or bool(
         shared(old.having("subject"), new.terms)
+    )
+
+
+def _differences(old: Parts, new: Parts) -> int:
+    """In how many places two statements of one build differ. Two are a case and its value: "at work A", "at home B"."""
+    first, second = ([term_of(word) for word in tokens(one.text)] for one in (old, new))
+    changes = [one for one in SequenceMatcher(None, first, second, autojunk=False).get_opcodes() if one[0] != "equal"]
+    if any(kind != "replace" for kind, *_ in changes):
+        return 0
+    return sum(
+        bool(
+            missing(old.terms.intersection(first[a:b]), new.terms)
+            and missing(new.terms.intersection(second[c:d]), old.terms)
+        )
+        for _, a, b, c, d in changes
     )
 
 

@@ -8,7 +8,16 @@ from kenner.encoders.floats import Floats
 from kenner.encoders.local import Encoders
 from kenner.memory.facts.clauses import clauses
 from kenner.memory.facts.comparison import Cues
-from kenner.memory.facts.screening import LIKELY, POSSIBLE, Kind, forbidden, kind_of, lasting, never_kept
+from kenner.memory.facts.screening import (
+    LIKELY,
+    POSSIBLE,
+    Kind,
+    forbidden,
+    holds_identifier,
+    kind_of,
+    lasting,
+    never_kept,
+)
 from kenner.memory.facts.speech import Chances, speech
 from kenner.memory.facts.statements import attribute_terms, take_apart, terms_in
 from kenner.memory.facts.vocabulary import tokens, words
@@ -90,7 +99,10 @@ def credible(sentence: list[Clause], third_persons: bool) -> list[Clause]:
     barred = [clause.chances["order"] > POSSIBLE or never_kept(clause.text) for clause in sentence]
     if not any(barred):
         return [clause for clause in sentence if not forbidden(clause.text, clause.chances)]
-    points_back = [bar and tokens(one.text)[0] in words("pointers") for bar, one in zip(barred, sentence, strict=True)]
+    points_back = [
+        bar and tokens(one.text)[0] in words("pointers") and not holds_identifier(one.text)
+        for bar, one in zip(barred, sentence, strict=True)
+    ]
     return [
         clause
         for clause, bar, pointed_at in zip(sentence, barred, [*points_back[1:], False], strict=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from kenner.encoders.floats import Floats
 from kenner.memory.decisions import Add, Confirm, Decision, Drop, Retire, Supersede
 from kenner.memory.entries import Draft, Entry
-from kenner.memory.facts.comparison import ends, relation, remainder, renumbered
+from kenner.memory.facts.comparison import ends, may_end, relation, remainder, renumbered
 from kenner.memory.facts.extraction import Statement
 from kenner.memory.facts.statements import Parts, Terms, missing, shared, take_apart
 from kenner.memory.facts.vocabulary import words
@@ -48,7 +48,11 @@ def reconcile(statement: Statement, draft: Draft, known: Sequence[Known]) -> lis
 
 
 def _retract(retraction: Parts, draft: Draft, known: Sequence[Known]) -> Iterator[Decision]:
-    ended = [old for old in known if old.entry.said_at <= draft.said_at and ends(old.parts, retraction)]
+    earlier = [old for old in known if old.entry.said_at <= draft.said_at]
+    ended = [old for old in earlier if ends(old.parts, retraction)]
+    if not ended:
+        near = sorted(earlier, key=lambda old: -old.vector @ draft.vector)
+        ended = [old for old in near if may_end(old.parts, retraction, float(old.vector @ draft.vector))][:1]
     singled_out = [old for old in ended if shared(old.parts.having("subject"), retraction.having("subject"))]
     for old in singled_out or ended:
         yield _trim(old, retraction.terms, draft) or Retire(old.entry.id, "said to be no longer true")

@@ -20,6 +20,7 @@ _IDENTIFIER = re.compile(
     r"""\[[\w ]+\] | \w[@_\\]\w | :// | /\w[\w.-]{0,80}/                # a masked secret, an address, a path
     | \d{5} | \d{3}[ -]\d{3,4}[ -]\d | \d\.\d{1,3}\.\d{1,3}\.\d         # too long for a count or a version
     | (?:\b\d{1,4}[ -]){2}\d | (?:number|nummer|code|\bid|answer)(?::|\ (?:is|ist|lautet)\b)  # a code of any shape
+    | \b(?:0\d|1[0-2])/(?:20)?[2-4]\d\b                            # a card's expiry
     | (?-i:\b(?=[A-Z]{0,9}\d[A-Z])[A-Z\d]{8})
     | \w\.[a-z-]{2,60}\.[a-z]{2}                                       # a host
     | \b(?=(?:[a-z]{0,9}\d){3})(?=\d{0,9}[a-z])\w{8} | [a-z]{7}\d{2}\b[^.]?$  # an id, a password
@@ -62,7 +63,11 @@ def forbidden(text: str, chances: Chances) -> bool:
 def never_kept(text: str) -> bool:
     stems = tuple(words("never"))
     listed = any(word.startswith(stems) or word in words("never_whole") for word in tokens(text))
-    return listed or bool(_IDENTIFIER.search(mask_secrets(text)))
+    return listed or holds_identifier(text)
+
+
+def holds_identifier(text: str) -> bool:
+    return bool(_IDENTIFIER.search(mask_secrets(text)))
 
 
 def _needed(text: str, said: list[str]) -> float:

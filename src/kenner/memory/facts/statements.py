@@ -150,7 +150,11 @@ def _subjects(said: list[str], content: list[int], names: set[int], numbers: set
     starts = [n + 1 for n, word in enumerate(said) if word in words("possessives", "purposes")]
     starts += [1] if said and said[0] in words("settings") else []
     found = {n for start in starts for n in phrase(start)}
-    opening = phrase(0)
+    opening = (
+        []
+        if said[:1] and said[0].endswith("ed") and words("articles", "possessives").intersection(said[1:2])
+        else phrase(0)
+    )
     verb = next((n for n, word in enumerate(said) if word in words("be", "verbs")), None)
     if opening and opening[-1] + 1 < len(said) and said[opening[-1] + 1] in words("pronouns"):
         opening = []
