@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kenner.encoders.floats import Floats
 from kenner.encoders.local import Encoders
@@ -16,6 +16,7 @@ from kenner.memory.facts.screening import (
     holds_identifier,
     kind_of,
     lasting,
+    may_update,
     never_kept,
 )
 from kenner.memory.facts.speech import Chances, speech
@@ -24,12 +25,15 @@ from kenner.memory.facts.vocabulary import tokens, words
 
 _MERE_STATEMENT_CHARS = 500
 _TRACE_OF_ORDER, _TRACE_OF_ENDING, _TRACE_OF_BUSINESS, _BESIDE_AN_ORDER = 0.04, 0.15, 0.15, 0.65
+_FROM_NOW_ON = re.compile(r"\b(?:these days|from here on|(?:up|down) to \d|ended up)", re.IGNORECASE)
 _FORMER = re.compile(
     r" (?:from|von|vom) (?P<a>(?:\S+ ){1,4}?)(?=(?:over )?(?:to|auf|zu|zum|zur|nach|ins?) )"
     r"|,? (?:instead of|rather than|statt|anstatt|anstelle von) (?P<b>\S+(?: \d\S*)?)"
-    r"|(?<=replaced) (?P<c>(?:\S+ ){1,3}?)(?:with|by) ",
+    r"|(?:(?<=replaced)|(?<=swapped)|(?<=traded)|(?<=exchanged)) (?P<c>(?:\S+ ){1,3}?)(?=with |by |in for |for )"
+    r"| (?:den|die|das|mein\w*|unser\w*) (?P<d>(?:\S+ ){1,2}?)(?=(?:gegen|durch) )",
     re.IGNORECASE,
 )
+_IN_ITS_PLACE: dict[str | None, str] = {"a": " ", "c": " it ", "d": " "}
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +49,8 @@ class Statement:
     vector: Floats
     kind: Kind
     cues: Cues
+    only_updates: bool = False
+    """It counts only if it replaces something that is known."""
 
 
 Reading = list[list[Clause]]
@@ -68,11 +74,11 @@ def statements(reading: Reading, third_persons: bool = False) -> list[Statement]
 def statement(text: str, vector: Floats, kind: Kind, sentence: str) -> Statement:
     """`text` as it is kept: "we moved from A to B" is about B, and replaces what was known of A."""
     around = tokens(sentence)
-    changed = not words("changes").isdisjoint(around)
+    changed = not words("changes").isdisjoint(around) or bool(_FROM_NOW_ON.search(sentence))
     former = _FORMER.search(text) if changed or re.search("instead|statt", text) else None
     if former:
-        text = text.replace(former[0], " " if former["a"] else " it with " if former["c"] else "")
-    gone = terms_in(former["a"] or former["b"] or former["c"]) - terms_in(text) if former else frozenset()
+        text = text.replace(former[0], _IN_ITS_PLACE.get(former.lastgroup, ""))
+    gone = terms_in(former[former.lastgroup or 0]) - terms_in(text) if former else frozenset()
     cues = Cues(changed, not words("additions").isdisjoint(tokens(text)), gone)
     first = text.split()[0]
     return Statement((text[0].upper() + text[1:] if first.islower() else text).rstrip("?"), vector, kind, cues)
@@ -91,7 +97,7 @@ def states_fact(encoders: Encoders, text: str, vector: Floats) -> bool:
     (reading,) = [[[Clause(cut[0][0], vector, whole)]]] if sum(map(len, cut)) == 1 else read(encoders, [text])
     found = [clause.chances for sentence in reading for clause in sentence]
     harmless = all(one["business"] + one["self"] + one["order"] < _TRACE_OF_BUSINESS for one in found)
-    return harmless and bool(statements(reading))
+    return harmless and any(not one.only_updates for one in statements(reading))
 
 
 def credible(sentence: list[Clause], third_persons: bool) -> list[Clause]:
@@ -136,6 +142,9 @@ def _in_sentence(sentence: list[Clause], third_persons: bool) -> Iterator[Statem
             yield statement(clause.text, clause.vector, kind, joined(sentence))
         elif _colours_the_rest(clause, third_persons):
             return
+        elif clause in trusted and may_update(clause.text, clause.chances):
+            found = statement(clause.text, clause.vector, "fact", joined(sentence))
+            yield from [replace(found, only_updates=True)] if found.cues.changed else []
         passed_over = None if kind else clause
 
 

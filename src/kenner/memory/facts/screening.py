@@ -15,7 +15,7 @@ Kind = Literal["fact", "style", "ended"]
 
 POSSIBLE, LIKELY, SURE, CERTAIN = 0.35, 0.5, 0.75, 0.9
 LONGEST_CHARS = 200
-_ORDER, _PLAIN_WORDS = 0.25, 14
+_ORDER, _TRACE_OF_FACT, _PLAIN_WORDS = 0.25, 0.08, 14
 _IDENTIFIER = re.compile(
     r"""\[[\w ]+\] | \w[@_\\]\w | :// | /\w[\w.-]{0,80}/                # a masked secret, an address, a path
     | \d{5} | \d{3}[ -]\d{3,4}[ -]\d | \d\.\d{1,3}\.\d{1,3}\.\d         # too long for a count or a version
@@ -39,7 +39,8 @@ def kind_of(text: str, chances: Chances, third_persons: bool) -> Kind | None:
     if lasting(chances, third_persons) < POSSIBLE or not terms_in(text) or forbidden(text, chances):
         return None
     if chances["style"] > chances["fact"]:
-        return "style" if chances["style"] >= (SURE if words("standing").isdisjoint(said) else LIKELY) else None
+        needed = SURE if words("standing").isdisjoint(said) else LIKELY
+        return "style" if chances["style"] + chances["fact"] >= needed else None
     chance = chances["fact"] + third_persons * chances["others"]
     leads = chance >= max(chances.values()) and (third_persons or words("relations").isdisjoint(said[:2]))
     return "fact" if "?" not in text and leads and chance >= _needed(text, said) else None
@@ -71,30 +72,32 @@ def holds_identifier(text: str) -> bool:
 
 
 def _needed(text: str, said: list[str]) -> float:
-    """How sure the classifier must be. A clause that does not say whose fact it is needs more to show for it."""
+    """How sure the classifier must be. What sounds like a passing matter, or is a mere fragment, needs more."""
     if said[0] in words("questions") or (said[0].isdigit() and empty_words().isdisjoint(said) and text.istitle()):
         return math.inf
     if len(said) > _PLAIN_WORDS or not words("troubles", "passing", "wishes").isdisjoint(said):
-        return SURE if said[0] in words("first_persons", "possessives") else CERTAIN
+        return LIKELY if said[0] in words("first_persons", "possessives") else SURE
     if not words("first_persons", "possessives").isdisjoint(said):
-        return POSSIBLE if said[0] in words("possessives") and not words("be").isdisjoint(said) else LIKELY
+        return POSSIBLE
     parts = take_apart(text)
     named = any(word.named and word.role == "value" for word in parts.words)
     if said[0] in words("pointers"):
-        return SURE if named else math.inf
-    if parts.frame:
-        return LIKELY if named else SURE
-    return _needed_without_verb(parts, said, named)
+        return LIKELY if named or parts.numbers else math.inf
+    if parts.frame or _is_labelled(parts, said):
+        return POSSIBLE
+    # "Guests pay by Klarna" is a fact. A name in a signature is none.
+    return (CERTAIN if named else SURE) if empty_words().isdisjoint(said[1:]) else LIKELY
 
 
-def _needed_without_verb(parts: Parts, said: list[str], named: bool) -> float:
-    """ "Plan: Pro", "Rails 7.1" and "guests pay by Klarna" are facts. A name in a signature or a street is none."""
-    labelled = (
-        any(term.startswith("@") for term in parts.about) and parts.gist != parts.about and said[0] not in empty_words()
-    )
+def _is_labelled(parts: Parts, said: list[str]) -> bool:
+    """As "Plan: Pro" and "Rails 7.1" are."""
+    attribute = any(term.startswith("@") for term in parts.about) and parts.gist != parts.about
     versioned = parts.numbers and any(is_technical(word) or re.fullmatch(r"\d+\.[\d.]+", word) for word in said)
-    if labelled or (named and versioned):
-        return LIKELY
-    if empty_words().isdisjoint(said[1:]) and said[0] not in ("as", "als"):
-        return math.inf if named else CERTAIN
-    return SURE if named else CERTAIN
+    return attribute or bool(versioned)
+
+
+def may_update(text: str, chances: Chances) -> bool:
+    """Too doubtful for a new fact, but enough to give a known one its new value: "the line is 600 Mbps now"."""
+    if "?" in text or len(text) > LONGEST_CHARS or not words("troubles", "passing").isdisjoint(tokens(text)):
+        return False
+    return lasting(chances) >= _TRACE_OF_FACT and chances["unreal"] + chances["others"] < POSSIBLE

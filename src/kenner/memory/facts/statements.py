@@ -16,7 +16,7 @@ from kenner.text.terms import stem
 Role = Literal["subject", "context", "value", "number"]
 Terms = frozenset[str]
 
-_SHORTEST_PREFIX = 5
+_SHORTEST_PREFIX, _SHORTEST_STEM = 5, 7
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def take_apart(text: str, skipping: Terms = frozenset()) -> Parts:
     said = [match[0].lower() for match in found]
     content = [n for n, word in enumerate(said) if word not in skipping and _is_content(found[n][0], n)]
     cased = detect(text) == "en" and not text.isupper()
-    terms = {n: term_of(said[n]) for n in content}
+    terms = {n: "@place" if _is_residence(said, n) else term_of(said[n]) for n in content}
     numbers = {n for n in content if terms[n][0].isdigit()}
     names = {n for n in content if n not in numbers and _is_name(found[n][0], cased and n > 0, n + 1 in numbers)}
     subjects = _subjects(said, content, names, numbers)
@@ -114,7 +114,14 @@ def _alike(first: str, second: str) -> bool:
     short, long = sorted((first, second), key=len)
     if short[0].isdigit():
         return long.startswith(f"{short}.")
-    return len(short) >= _SHORTEST_PREFIX and long.startswith(short) and len(long) - len(short) <= 4
+    if not long.startswith(short) or len(short) < _SHORTEST_PREFIX:
+        return False
+    return len(long) - len(short) <= 4 or len(short) >= _SHORTEST_STEM  # Hausrat, Hausratversicherung
+
+
+def _is_residence(said: list[str], n: int) -> bool:
+    """As in "home is Leeds", and not in "my home office"."""
+    return said[n] in ("home", "zuhause") and not words("be").isdisjoint(said[n + 1 : n + 2])
 
 
 def _is_content(word: str, place: int) -> bool:
