@@ -14,14 +14,14 @@ from kenner.solutions.literals import codes, family
 from kenner.text.language import Language
 from kenner.text.terms import terms
 
-SURE = 0.48
+SURE = 0.455
 
 _ENGLISH_WITHIN_ENGLISH, _ENGLISH_OTHERWISE = 0.8, 0.1
 _BEST_WORDING = 0.25
 _RUNNER_UP, _LEAST_RUNNER_UP = 0.35, 0.3
 _CROWD, _CROWDED_FROM, _CROWDED_TO = 0.65, 0.45, 0.65
 _LENGTH, _MOST_TERMS = 0.045, 16
-_LONE_WORDING = 0.02
+_LONE_WORDING = 0.045
 _BOTH_TROUBLE, _OTHER_KIND, _JUDGED_CHARS = 0.02, 0.1, 600
 _SAME_CODE, _SAME_STATUS, _OTHER_CODE = 0.15, 0.04, 0.3
 _RERANKED, _UNDECIDED_LOGIT, _LOGITS = 0.03, -4, (-7, 3)
