@@ -55,8 +55,8 @@ def _fill_one_template(one: str, other: str) -> bool:
     ours, theirs = set(terms(one)), set(terms(other))
     if min(len(ours - theirs), len(theirs - ours)) < _OWN_TERMS:
         return False
-    words = [re.findall(r"\w+", text.casefold())[:_WORDS_COMPARED] for text in (one, other)]
-    return SequenceMatcher(None, *words, autojunk=False).ratio() >= _SAME_WORDING
+    first, second = (re.findall(r"\w+", text.casefold())[:_WORDS_COMPARED] for text in (one, other))
+    return SequenceMatcher(None, first, second, autojunk=False).ratio() >= _SAME_WORDING
 
 
 def _cosine(one: Floats, other: Floats, english: bool) -> float:
