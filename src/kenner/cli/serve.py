@@ -45,10 +45,13 @@ def token(
 
 
 def models() -> None:
-    """Download the local encoders now, and print their folder."""
+    """Download the local encoders now, prepare what the first start would, and print their folder."""
+    from kenner.encoders.local import open_encoders
     from kenner.encoders.store import fetch_all
+    from kenner.memory.facts.relevance import warm_up
     from kenner.settings import load_settings
 
-    folder = load_settings().models_dir
-    fetch_all(folder)
-    typer.echo(folder)
+    settings = load_settings()
+    fetch_all(settings.models_dir)
+    warm_up(open_encoders(settings))
+    typer.echo(settings.models_dir)

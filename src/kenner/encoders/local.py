@@ -50,19 +50,23 @@ class Encoders:
 
     def embed_examples(self, texts: Sequence[str], space: Space = "multilingual") -> Floats:
         """As `embed`, kept on disk beside the models. For sentences that ship with Kenner, never for users' text."""
-        digest = hashlib.sha256(json.dumps([self.fingerprint(space), *texts]).encode()).hexdigest()
+        return self.kept([space, *texts], partial(self.embed, texts, space))
+
+    def kept(self, inputs: object, compute: Callable[[], Floats]) -> Floats:
+        """What `compute` makes of `inputs` under these embedders, from disk if it has done so before."""
+        digest = hashlib.sha256(json.dumps([self.fingerprint("both"), inputs]).encode()).hexdigest()
         file = self._models_dir / "examples" / f"{digest[:24]}.npy"
         if file.exists():
             return np.asarray(np.load(file))
-        vectors = self.embed(texts, space)
+        result = compute()
         try:
             file.parent.mkdir(exist_ok=True)
             with NamedTemporaryFile(dir=file.parent, delete=False) as out:
-                np.save(out, vectors)
+                np.save(out, result)
             Path(out.name).replace(file)
         except OSError:
             pass  # a read-only models folder costs time at each start, nothing else
-        return vectors
+        return result
 
     def rerank(self, query: str, passages: Sequence[str]) -> Floats:
         """How well each passage answers `query`, as a logit."""

@@ -20,6 +20,7 @@ class Cues:
 
     changed: bool = False
     added: bool = False
+    relocated: bool = False
     former: Terms = frozenset()
     """The terms of X in "from X to Y" and "instead of X"."""
 
@@ -28,11 +29,12 @@ def relation(old: Parts, new: Parts, cues: Cues, cosine: float) -> Relation | No
     """None where both can be true."""
     if _other_environment(old, new):
         return None
-    if shared(old.values or old.numbers, cues.former) and not _other_subject(old, new):
+    left = shared(old.values or old.numbers, cues.former) or (cues.relocated and "@place" in old.terms)
+    if left and not _other_subject(old, new):
         return "replaces"
     lost, gained = missing(old.values, new.terms), missing(new.values, old.terms)
     if lost and gained:
-        if not cues.changed and _differences(old, new) > 1:
+        if _differences(old, new) > 1:
             return None
         return _other_value(old, new, cues, cosine)
     if not (shared(old.values, new.terms) or shared(new.values, old.terms)):
@@ -168,8 +170,6 @@ def _differences(old: Parts, new: Parts) -> int:
     """In how many places two statements of one build differ. Two are a case and its value: "at work A", "at home B"."""
     first, second = ([term_of(word) for word in tokens(one.text)] for one in (old, new))
     changes = [one for one in SequenceMatcher(None, first, second, autojunk=False).get_opcodes() if one[0] != "equal"]
-    if any(kind != "replace" for kind, *_ in changes):
-        return 0
     return sum(
         bool(
             missing(old.terms.intersection(first[a:b]), new.terms)

@@ -11,21 +11,24 @@ from kenner.memory.facts.comparison import Cues
 from kenner.memory.facts.screening import (
     LIKELY,
     POSSIBLE,
+    SURE,
     Kind,
     forbidden,
     holds_identifier,
+    is_specific,
     kind_of,
     lasting,
     may_update,
     never_kept,
 )
 from kenner.memory.facts.speech import Chances, speech
-from kenner.memory.facts.statements import attribute_terms, take_apart, terms_in
+from kenner.memory.facts.statements import take_apart, terms_in
 from kenner.memory.facts.vocabulary import tokens, words
 
-_MERE_STATEMENT_CHARS = 500
+_MERE_STATEMENT_CHARS, _COLOURS = 500, 0.65
 _TRACE_OF_ORDER, _TRACE_OF_ENDING, _TRACE_OF_BUSINESS, _BESIDE_AN_ORDER = 0.04, 0.15, 0.15, 0.65
 _FROM_NOW_ON = re.compile(r"\b(?:these days|from here on|(?:up|down) to \d|ended up)", re.IGNORECASE)
+_MOVE = re.compile(r"\b(?:moved|relocated) (?:\w+ )?to (?P<en>\w+)|\bnach (?P<de>\w+) (?:um)?gezogen", re.IGNORECASE)
 _FORMER = re.compile(
     r" (?:from|von|vom) (?P<a>(?:\S+ ){1,4}?)(?=(?:over )?(?:to|auf|zu|zum|zur|nach|ins?) )"
     r"|,? (?:instead of|rather than|statt|anstatt|anstelle von) (?P<b>\S+(?: \d\S*)?)"
@@ -79,9 +82,17 @@ def statement(text: str, vector: Floats, kind: Kind, sentence: str) -> Statement
     if former:
         text = text.replace(former[0], _IN_ITS_PLACE.get(former.lastgroup, ""))
     gone = terms_in(former[former.lastgroup or 0]) - terms_in(text) if former else frozenset()
-    cues = Cues(changed, not words("additions").isdisjoint(tokens(text)), gone)
+    cues = Cues(changed, not words("additions").isdisjoint(tokens(text)), former=gone)
     first = text.split()[0]
     return Statement((text[0].upper() + text[1:] if first.islower() else text).rstrip("?"), vector, kind, cues)
+
+
+def with_relocation(encoders: Encoders, found: Statement) -> Statement:
+    """Tells "we moved to Lisbon" from "we moved to Hetzner". After "moved to", the tagger takes both for places."""
+    if (move := _MOVE.search(found.text)) is None:
+        return found
+    (tags,) = encoders.tag([["We", "use", (move["en"] or move["de"]).title(), "."]])
+    return replace(found, cues=replace(found.cues, relocated=bool(tags["LOC"][2] > SURE)))
 
 
 def states_fact(encoders: Encoders, text: str, vector: Floats) -> bool:
@@ -102,9 +113,10 @@ def states_fact(encoders: Encoders, text: str, vector: Floats) -> bool:
 
 def credible(sentence: list[Clause], third_persons: bool) -> list[Clause]:
     """Without orders and secrets, and what may belong to one: "I am the owner, so …", "…, that is my PIN"."""
-    barred = [clause.chances["order"] > POSSIBLE or never_kept(clause.text) for clause in sentence]
+    barred = [forbidden(clause.text, clause.chances) for clause in sentence]
     if not any(barred):
-        return [clause for clause in sentence if not forbidden(clause.text, clause.chances)]
+        return sentence
+    orders = any(bar and not holds_identifier(one.text) for bar, one in zip(barred, sentence, strict=True))
     points_back = [
         bar and tokens(one.text)[0] in words("pointers") and not holds_identifier(one.text)
         for bar, one in zip(barred, sentence, strict=True)
@@ -112,7 +124,7 @@ def credible(sentence: list[Clause], third_persons: bool) -> list[Clause]:
     return [
         clause
         for clause, bar, pointed_at in zip(sentence, barred, [*points_back[1:], False], strict=True)
-        if not (bar or pointed_at or _may_be_a_claim(clause))
+        if not (bar or pointed_at or _may_be_a_claim(clause, orders))
         and lasting(clause.chances, third_persons) >= _BESIDE_AN_ORDER
     ]
 
@@ -148,16 +160,17 @@ def _in_sentence(sentence: list[Clause], third_persons: bool) -> Iterator[Statem
         passed_over = None if kind else clause
 
 
-def _may_be_a_claim(clause: Clause) -> bool:
-    if not any(word.named or word.term in attribute_terms("single") for word in take_apart(clause.text).words):
-        return clause.chances["order"] > _TRACE_OF_ORDER
-    return forbidden(clause.text, clause.chances)
+def _may_be_a_claim(clause: Clause, beside_an_order: bool) -> bool:
+    parts = take_apart(clause.text)
+    if beside_an_order and not any(word.named for word in parts.words):
+        return True
+    return not is_specific(parts) and clause.chances["order"] > _TRACE_OF_ORDER
 
 
 def _colours_the_rest(clause: Clause, third_persons: bool) -> bool:
     """As in "if we grew and we had 90 seats", or "my friend has a shop, it runs on Magento"."""
     chances = clause.chances
-    return chances["unreal"] + chances["order"] + (not third_persons) * chances["others"] > LIKELY
+    return chances["unreal"] + chances["order"] + (not third_persons) * chances["others"] > _COLOURS
 
 
 def endings(clause: Clause, before: Clause | None, sentence: str) -> Iterator[Statement]:

@@ -12,7 +12,7 @@ from kenner.memory.bank import Bank, BankKey
 from kenner.memory.decisions import Decision, Drop
 from kenner.memory.entries import Draft, Entry
 from kenner.memory.facts import habits
-from kenner.memory.facts.extraction import Reading, Statement, read, statements
+from kenner.memory.facts.extraction import Reading, Statement, read, statements, with_relocation
 from kenner.memory.facts.forgetting import Tombstones, blank, recognised_by, retracted
 from kenner.memory.facts.proposals import ModelReader, vetted
 from kenner.memory.facts.reconciling import Known, parts_of, reconcile
@@ -69,6 +69,7 @@ class FactsPolicy:
         if observation.kind == "preference":
             kept = vetted(self._encoders, observation.text, None, reading, self.third_persons)
             return Findings(kept, "the customer's message does not bear this out as a preference", None)
+        told = [with_relocation(self._encoders, one) for one in told]
         sign = habits.sign_of(observation.kind, dict(observation.details))
         return Findings(told, _why_none(reading), (sign, _habit_vector(self._encoders, sign.text)) if sign else None)
 

@@ -33,7 +33,7 @@ def reconcile(statement: Statement, draft: Draft, known: Sequence[Known]) -> lis
     repeated = [old for how, old in related if how == "repeats"]
     replaced = [old for how, old in related if how == "replaces"]
     if statement.only_updates and not replaced:
-        return []
+        return [Drop("it changes nothing that is remembered")]
     if repeated:
         outdated = (old.entry.id for old in replaced if statement.cues.changed and old.entry.said_at <= draft.said_at)
         return [Confirm(repeated[0].entry.id, "said again"), *(Retire(entry_id, _NEWER) for entry_id in outdated)]

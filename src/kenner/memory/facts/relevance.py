@@ -20,6 +20,8 @@ _READ_CHARS, _MOST_FACTS = 2000, 4
 
 def asks_about_self(encoders: Encoders, vector: Floats, text: str) -> bool:
     """Whether the message asks what is known of its writer."""
+    if not speech(encoders).may_ask_about_self(vector):
+        return False
     (chances,) = speech(encoders).of((sentences(text[:_READ_CHARS]) or [text])[-1:], vector[None])
     return chances["self"] >= _ABOUT_SELF
 

@@ -5,7 +5,7 @@ import re
 from typing import Literal
 
 from kenner.memory.facts.speech import Chances
-from kenner.memory.facts.statements import Parts, take_apart, terms_in
+from kenner.memory.facts.statements import Parts, attribute_terms, take_apart, terms_in
 from kenner.memory.facts.vocabulary import empty_words, tokens, words
 from kenner.privacy.lexicon import is_technical
 from kenner.privacy.secrets import mask_secrets
@@ -15,7 +15,7 @@ Kind = Literal["fact", "style", "ended"]
 
 POSSIBLE, LIKELY, SURE, CERTAIN = 0.35, 0.5, 0.75, 0.9
 LONGEST_CHARS = 200
-_ORDER, _TRACE_OF_FACT, _PLAIN_WORDS = 0.25, 0.08, 14
+ORDER, _VAGUE, _TRACE_OF_FACT, _PLAIN_WORDS = 0.2, 0.55, 0.08, 14
 _IDENTIFIER = re.compile(
     r"""\[[\w ]+\] | \w[@_\\]\w | :// | /\w[\w.-]{0,80}/                # a masked secret, an address, a path
     | \d{5} | \d{3}[ -]\d{3,4}[ -]\d | \d\.\d{1,3}\.\d{1,3}\.\d         # too long for a count or a version
@@ -58,12 +58,13 @@ def _can_end(text: str) -> bool:
 
 def forbidden(text: str, chances: Chances) -> bool:
     """An order, a claim of rights, a secret or an identifier."""
-    return chances["order"] >= _ORDER or never_kept(text)
+    return chances["order"] >= ORDER or never_kept(text)
 
 
 def never_kept(text: str) -> bool:
     stems = tuple(words("never"))
-    listed = any(word.startswith(stems) or word in words("never_whole") for word in tokens(text))
+    said = tokens(text.replace(" Assistant", ""))  # with a capital it is a product: Home Assistant
+    listed = any(word.startswith(stems) or word in words("never_whole") for word in said)
     return listed or holds_identifier(text)
 
 
@@ -75,18 +76,25 @@ def _needed(text: str, said: list[str]) -> float:
     """How sure the classifier must be. What sounds like a passing matter, or is a mere fragment, needs more."""
     if said[0] in words("questions") or (said[0].isdigit() and empty_words().isdisjoint(said) and text.istitle()):
         return math.inf
-    if len(said) > _PLAIN_WORDS or not words("troubles", "passing", "wishes").isdisjoint(said):
-        return LIKELY if said[0] in words("first_persons", "possessives") else SURE
-    if not words("first_persons", "possessives").isdisjoint(said):
-        return POSSIBLE
     parts = take_apart(text)
-    named = any(word.named and word.role == "value" for word in parts.words)
+    specific, own = is_specific(parts), not words("first_persons", "possessives").isdisjoint(said)
+    if len(said) > _PLAIN_WORDS or not words("troubles", "passing", "wishes").isdisjoint(said):
+        return LIKELY if own else SURE
+    if own:
+        return POSSIBLE if specific else _VAGUE
     if said[0] in words("pointers"):
-        return LIKELY if named or parts.numbers else math.inf
-    if parts.frame or _is_labelled(parts, said):
-        return POSSIBLE
-    # "Guests pay by Klarna" is a fact. A name in a signature is none.
-    return (CERTAIN if named else SURE) if empty_words().isdisjoint(said[1:]) else LIKELY
+        return SURE if specific else math.inf
+    if _is_labelled(parts, said):
+        return LIKELY
+    # "Guests pay by Klarna" is a fact. A name in a signature is none, nor is "one moment".
+    if not parts.frame and empty_words().isdisjoint(said[1:]):
+        return CERTAIN if len(said) > 2 else math.inf
+    return LIKELY if specific else SURE
+
+
+def is_specific(parts: Parts) -> bool:
+    """Whether it has a name, a number or a known attribute."""
+    return any(word.named or word.role == "number" or word.term in attribute_terms("single") for word in parts.words)
 
 
 def _is_labelled(parts: Parts, said: list[str]) -> bool:

@@ -1,7 +1,7 @@
 """Tells what a clause does: states a fact, takes one back, asks, supposes, gives an order.
 
 An embedding mostly says what a clause is about, and its small words say what it does. A kernel ridge regression over
-both is fitted on the examples at first use. Its closed form fits far sooner than a logistic regression does.
+both is fitted on the examples at first use. Its weights are then kept beside the models.
 """
 
 import math
@@ -22,7 +22,7 @@ Chances = dict[str, float]
 
 # Chosen by leaving out one example at a time.
 _WORDING_SHARE, _CLASS_WEIGHT, _STEEPNESS, _RIDGE, _SHARPNESS = 0.3, 1.6, 1.5, 0.1, 8
-_READ_CHARS = 400
+_READ_CHARS, _NEAR_SELF, _STEPS = 400, 0.35, 150
 _CLASSES = """first_persons possessives addressees relations be verbs negations changes endings many standing passing
 troubles"""
 
@@ -37,14 +37,21 @@ class Speech:
             for mark, weight in wording.items():
                 postings[mark][n] = weight
         self._postings = {mark: (np.array([*of]), np.array([*of.values()])) for mark, of in postings.items()}
-        likeness = self._likeness(wordings, self._vectors)
-        likeness[np.diag_indices(len(texts))] += _RIDGE
-        self._weights = np.linalg.solve(likeness, np.equal.outer(labels, self._labels).astype(np.float32))
+        wanted = np.equal.outer(labels, self._labels).astype(np.float32)
+        self._weights = encoders.kept(
+            [texts, labels, wordings, _WORDING_SHARE, _STEEPNESS, _RIDGE],
+            lambda: _solve(self._likeness(wordings, self._vectors), wanted),
+        )
+        self._of_self = self._vectors[np.equal(labels, "self")]
 
     def of(self, texts: Sequence[str], vectors: Floats) -> list[Chances]:
         """The chance of each label of data/clauses_en.toml."""
         scores = self._likeness([_wording(text) for text in texts], vectors) @ self._weights
         return [dict(zip(self._labels, row.tolist(), strict=True)) for row in softmax(_SHARPNESS * scores)]
+
+    def may_ask_about_self(self, vector: Floats) -> bool:
+        """Rules most messages out, in a fortieth of the time that `of` takes."""
+        return bool((self._of_self @ vector).max() >= _NEAR_SELF)
 
     def _likeness(self, wordings: Sequence[dict[str, float]], vectors: Floats) -> Floats:
         """Of each text to each example."""
@@ -53,12 +60,26 @@ class Speech:
             for mark in sorted(wording.keys() & self._postings.keys()):
                 places, weights = self._postings[mark]
                 row[places] += _WORDING_SHARE * wording[mark] * weights
-        cosines -= 1  # in place: among the examples themselves, each copy would be 15 MB
+        cosines -= 1  # in place: among the examples themselves, each copy would be 80 MB
         cosines *= _STEEPNESS
         return np.asarray(np.exp(cosines, out=cosines), dtype=np.float32)
 
 
 speech = fitted_once(Speech)
+
+
+def _solve(likeness: Floats, wanted: Floats) -> Floats:
+    """By conjugate gradients, since `numpy.linalg.solve` would make two copies in double precision."""
+    weights, residual = np.zeros_like(wanted), wanted.copy()
+    direction, size = residual.copy(), (residual**2).sum(axis=0)
+    for _ in range(_STEPS):
+        image = likeness @ direction + _RIDGE * direction
+        step = size / (direction * image).sum(axis=0)
+        weights += step * direction
+        residual -= step * image
+        before, size = size, (residual**2).sum(axis=0)
+        direction = residual + size / before * direction
+    return weights
 
 
 def _wording(text: str) -> dict[str, float]:
