@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from sqlalchemy import Connection, delete, func, select, true
+from sqlalchemy import Connection, bindparam, delete, func, select, true
 
 from kenner.db.columns import now
 from kenner.db.database import upsert
@@ -14,6 +14,11 @@ from kenner.db.tables.solutions import solution_votes
 Outcome = Literal["helpful", "unhelpful", "handoff"]
 
 _V = solution_votes.c
+_COUNTS = (
+    select(_V.solution_id, _V.outcome, func.count())
+    .where(_V.solution_id.in_(bindparam("ids")))
+    .group_by(_V.solution_id, _V.outcome)
+)
 _FAILURES_BEFORE_REVIEW = 3
 
 
@@ -47,9 +52,8 @@ def vote(conn: Connection, customer_id: str, solution_id: str, outcome: Outcome)
 
 
 def of(conn: Connection, solution_ids: Collection[str]) -> dict[str, Outcomes]:
-    query = select(_V.solution_id, _V.outcome, func.count()).where(_V.solution_id.in_(solution_ids))
     counts: dict[str, Counter[str]] = defaultdict(Counter)
-    for solution_id, outcome, count in conn.execute(query.group_by(_V.solution_id, _V.outcome)):
+    for solution_id, outcome, count in conn.execute(_COUNTS, {"ids": list(solution_ids)}):
         counts[solution_id][outcome] = count
     return {solution_id: Outcomes(**counts[solution_id]) for solution_id in solution_ids}
 

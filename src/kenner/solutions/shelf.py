@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import asdict, fields
 from typing import Any
 
-from sqlalchemy import Connection, delete, func, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
 from kenner.db.columns import new_id, now
 from kenner.db.database import upsert
@@ -26,6 +26,7 @@ BUDGET = 5_000_000
 REPEAT = "it repeats a published solution"
 
 _COLUMNS = [solutions.c[one.name] for one in fields(Solution)]
+_BY_ID = select(*_COLUMNS).where(solutions.c.id.in_(bindparam("ids")))
 
 
 def get(conn: Connection, solution_id: str) -> Solution:
@@ -35,7 +36,7 @@ def get(conn: Connection, solution_id: str) -> Solution:
 
 
 def by_id(conn: Connection, ids: Collection[str]) -> dict[str, Solution]:
-    return {row.id: Solution(*row) for row in conn.execute(select(*_COLUMNS).where(solutions.c.id.in_(ids)))}
+    return {row.id: Solution(*row) for row in conn.execute(_BY_ID, {"ids": list(ids)})}
 
 
 def page(conn: Connection, paging: Paging, status: Status) -> Page[Solution]:
