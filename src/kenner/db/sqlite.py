@@ -35,6 +35,7 @@ class SQLite(Database):
             hide_parameters=True,
             max_overflow=-1,
             pool_size=10,
+            pool_use_lifo=True,  # a connection keeps its cache and its mapping only until another one writes
         )
         event.listen(self.engine, "connect", _configure)
         # SQLite's own wait for the write lock sleeps and retries; among this process's threads a lock is prompt.
