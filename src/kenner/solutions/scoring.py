@@ -23,7 +23,7 @@ _CROWD, _CROWDED_FROM, _CROWDED_TO = 0.65, 0.45, 0.65
 _LENGTH, _MOST_TERMS = 0.045, 16
 _LONE_WORDING = 0.045
 _BOTH_TROUBLE, _OTHER_KIND, _JUDGED_CHARS = 0.02, 0.1, 600
-_SAME_CODE, _SAME_STATUS, _OTHER_CODE = 0.15, 0.04, 0.3
+_SAME_CODE, _SAME_STATUS, _OTHER_CODE, _UNKNOWN_CODE = 0.15, 0.04, 0.3, 0.03
 _RERANKED, _UNDECIDED_LOGIT, _LOGITS = 0.03, -4, (-7, 3)
 _DOUBTFUL_FROM, _DOUBTFUL_TO, _CLOSE_SECOND = SURE - 0.17, SURE + 0.09, 0.06
 _OUT_OF_REACH = _DOUBTFUL_FROM - _CLOSE_SECOND - _BOTH_TROUBLE
@@ -90,13 +90,13 @@ def _trouble(encoders: Encoders, said: Sequence[Question | Wording]) -> list[flo
 
 
 def _by_codes(question: str, wordings: Sequence[Wording]) -> float:
-    """To a vector, E14 and E15 are the same."""
+    """To a vector, E14 and E15 are the same. And a fix that never mentions the error is less likely to be its fix."""
     if not (asked := codes(question)):
         return 0.0
     known = codes("\n".join(one.text for one in wordings))
     if shared := asked & known:
         return _SAME_STATUS if all(map(str.isdigit, shared)) else _SAME_CODE
-    return -_OTHER_CODE if set(map(family, asked)) & set(map(family, known)) else 0.0
+    return -_OTHER_CODE if set(map(family, asked)) & set(map(family, known)) else -_UNKNOWN_CODE
 
 
 def _background(cosines: Sequence[float]) -> float:
