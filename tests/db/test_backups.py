@@ -74,7 +74,7 @@ def test_an_install_moves_to_postgres_and_goes_on_there(filled, settings, make_a
     with databases.database() as url:
         moved = make_app(database_url=url)
         done = kenner(moved._settings, "restore", "-", input=file.read_bytes(), text=False)
-        assert b"1 customers, 1 tickets" in done.stdout
+        assert b"1 customer, 1 ticket," in done.stdout
         with closing(open_database(moved._settings)) as db:
             assert contents(db) == contents(filled)
             assert db.digest("a") == filled.digest("a")

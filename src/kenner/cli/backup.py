@@ -86,5 +86,7 @@ def _whole_or_absent(file: Path) -> Iterator[IO[bytes]]:
 
 
 def _report(counts: dict[str, int], verb: str, as_json: bool, err: bool = False) -> None:
-    named = ", ".join(f"{counts[table]:,} {table}" for table in ("customers", "tickets", "solutions"))
+    from kenner.cli.progress import counted
+
+    named = ", ".join(counted(counts[f"{thing}s"], thing) for thing in ("customer", "ticket", "solution"))
     typer.echo(json.dumps({"rows": counts}) if as_json else f"{verb} {sum(counts.values()):,} rows: {named}.", err=err)
