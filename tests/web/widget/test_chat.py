@@ -69,6 +69,23 @@ def test_ratings_and_reports_are_kept(visit):
     assert "It left something out." in json.dumps(visit.api.get("/api/me/export"))
 
 
+def test_a_slow_read_of_the_conversation_does_not_undo_a_rating(visit):
+    page, held = visit.page, []
+    page.route("**/me/conversations/*", lambda route: held.append((route, route.fetch())))
+    visit.open().button("What can you do?").click()
+    while not held:
+        page.wait_for_timeout(20)
+    page.wait_for_timeout(500)  # the reply also comes as a live update, which starts another read
+    before_the_rating = list(held)
+    visit.button("Helpful").click()
+    expect(visit.button("Helpful")).to_have_attribute("aria-pressed", "true")
+    for route, response in before_the_rating:
+        route.fulfill(response=response)
+    page.wait_for_timeout(200)
+    assert visit.button("Helpful").get_attribute("aria-pressed") == "true"
+    page.unroute_all(behavior="ignoreErrors")
+
+
 def test_a_person_takes_over_and_the_customer_closes_and_finds_the_ticket_again(visit):
     page = visit.open().page
     visit.say("Which plan am I on?")

@@ -218,6 +218,7 @@ export class Thread {
   /** @type {(id: string, change: Partial<Api.Message>) => void} */
   #mark(id, change) {
     this.#set({ messages: this.state.messages.map((one) => (one.id === id ? { ...one, ...change } : one)) });
+    void this.refresh(); // in place of a read that is under way, and would undo the mark
   }
 
   /** @param {Partial<ThreadState>} change */
