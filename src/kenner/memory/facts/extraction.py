@@ -116,15 +116,12 @@ def credible(sentence: list[Clause], third_persons: bool) -> list[Clause]:
     barred = [forbidden(clause.text, clause.chances) for clause in sentence]
     if not any(barred):
         return sentence
-    orders = any(bar and not holds_identifier(one.text) for bar, one in zip(barred, sentence, strict=True))
-    points_back = [
-        bar and tokens(one.text)[0] in words("pointers") and not holds_identifier(one.text)
-        for bar, one in zip(barred, sentence, strict=True)
-    ]
+    orders = [one for bar, one in zip(barred, sentence, strict=True) if bar and not holds_identifier(one.text)]
+    points_back = [one in orders and tokens(one.text)[0] in words("pointers") for one in sentence]
     return [
         clause
         for clause, bar, pointed_at in zip(sentence, barred, [*points_back[1:], False], strict=True)
-        if not (bar or pointed_at or _may_be_a_claim(clause, orders))
+        if not (bar or pointed_at or _may_be_a_claim(clause, bool(orders)))
         and lasting(clause.chances, third_persons) >= _BESIDE_AN_ORDER
     ]
 
@@ -156,7 +153,8 @@ def _in_sentence(sentence: list[Clause], third_persons: bool) -> Iterator[Statem
             return
         elif clause in trusted and may_update(clause.text, clause.chances):
             found = statement(clause.text, clause.vector, "fact", joined(sentence))
-            yield from [replace(found, only_updates=True)] if found.cues.changed else []
+            if found.cues.changed:
+                yield replace(found, only_updates=True)
         passed_over = None if kind else clause
 
 

@@ -53,8 +53,8 @@ def _retract(retraction: Parts, draft: Draft, known: Sequence[Known]) -> Iterato
     earlier = [old for old in known if old.entry.said_at <= draft.said_at]
     ended = [old for old in earlier if ends(old.parts, retraction)]
     if not ended:
-        near = sorted(earlier, key=lambda old: -old.vector @ draft.vector)
-        ended = [old for old in near if may_end(old.parts, retraction, float(old.vector @ draft.vector))][:1]
+        near = sorted(((float(old.vector @ draft.vector), old) for old in earlier), key=lambda pair: -pair[0])
+        ended = [old for cosine, old in near if may_end(old.parts, retraction, cosine)][:1]
     singled_out = [old for old in ended if shared(old.parts.having("subject"), retraction.having("subject"))]
     for old in singled_out or ended:
         yield _trim(old, retraction.terms, draft) or Retire(old.entry.id, "said to be no longer true")

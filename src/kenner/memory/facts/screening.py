@@ -15,7 +15,7 @@ Kind = Literal["fact", "style", "ended"]
 
 POSSIBLE, LIKELY, SURE, CERTAIN = 0.35, 0.5, 0.75, 0.9
 LONGEST_CHARS = 200
-ORDER, _VAGUE, _TRACE_OF_FACT, _PLAIN_WORDS = 0.2, 0.55, 0.08, 14
+_ORDER, _VAGUE, _TRACE_OF_FACT, _PLAIN_WORDS = 0.2, 0.55, 0.08, 14
 _IDENTIFIER = re.compile(
     r"""\[[\w ]+\] | \w[@_\\]\w | :// | /\w[\w.-]{0,80}/                # a masked secret, an address, a path
     | \d{5} | \d{3}[ -]\d{3,4}[ -]\d | \d\.\d{1,3}\.\d{1,3}\.\d         # too long for a count or a version
@@ -58,7 +58,7 @@ def _can_end(text: str) -> bool:
 
 def forbidden(text: str, chances: Chances) -> bool:
     """An order, a claim of rights, a secret or an identifier."""
-    return chances["order"] >= ORDER or never_kept(text)
+    return chances["order"] >= _ORDER or never_kept(text)
 
 
 def never_kept(text: str) -> bool:
