@@ -39,7 +39,7 @@ class Speech:
         self._postings = {mark: (np.array([*of]), np.array([*of.values()])) for mark, of in postings.items()}
         wanted = np.equal.outer(labels, self._labels).astype(np.float32)
         self._weights = encoders.kept(
-            [texts, labels, wordings, _WORDING_SHARE, _STEEPNESS, _RIDGE],
+            [texts, labels, wordings, _WORDING_SHARE, _STEEPNESS, _RIDGE, _STEPS],
             lambda: _solve(self._likeness(wordings, self._vectors), wanted),
         )
         self._of_self = self._vectors[np.equal(labels, "self")]
