@@ -45,7 +45,7 @@ def token(
 
 
 def models() -> None:
-    """Download the local encoders now, prepare what the first start would, and print their folder."""
+    """Download the local encoders now, fit the classifiers for customers' facts, and print their folder."""
     from kenner.encoders.local import open_encoders
     from kenner.encoders.store import fetch_all
     from kenner.memory.facts.relevance import warm_up
