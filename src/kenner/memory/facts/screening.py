@@ -27,6 +27,8 @@ _IDENTIFIER = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+# Two capitalised words in mid-sentence are a name. Anywhere else, "assistant" may address Kenner.
+_PRODUCT_CALLED_ASSISTANT = re.compile(r"(?<=\w )([A-Z]\w{1,20}) Assistant\b")
 
 
 def kind_of(text: str, chances: Chances, third_persons: bool) -> Kind | None:
@@ -63,7 +65,7 @@ def forbidden(text: str, chances: Chances) -> bool:
 
 def never_kept(text: str) -> bool:
     stems = tuple(words("never"))
-    said = tokens(text.replace(" Assistant", ""))  # with a capital it is a product: Home Assistant
+    said = tokens(_PRODUCT_CALLED_ASSISTANT.sub(r"\1", text))
     listed = any(word.startswith(stems) or word in words("never_whole") for word in said)
     return listed or holds_identifier(text)
 
