@@ -59,7 +59,7 @@ def _report_matching(services: Services, asked: list[tuple[str, str]], unanswera
         embedding.append(spent)
         spent, matches = _timed(services.library.match, question, vector)
         matching.append(spent)
-        found[question] = [match.solution.id for match in matches]
+        found[question] = [match.id for match in matches]
     print(f"Found again: {sum(wanted in found[question] for question, wanted in asked)} of {len(asked)}")
     print(f"Unanswerable, yet answered: {sum(bool(found[text]) for text in unanswerable)} of {len(unanswerable)}")
     for name, times in (("embed a question", embedding), ("match it", matching)):

@@ -84,6 +84,7 @@ class Services:
         chores = [
             Chore("warm up", math.inf, self.agent.warm_up),
             Chore("warm up the solutions", math.inf, self.library.warm_up),
+            Chore("index older solutions anew", 60, self.library.editor.index_anew, at_length=True),
             Chore("settle confirmations and limits", 30, self.agent.sweep),
             Chore("finish erasures", 60, self.erasure.finish),
             Chore("send notifications", 1, self.notifier.send_due),

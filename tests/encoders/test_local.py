@@ -5,7 +5,7 @@ import sys
 import numpy as np
 import pytest
 
-from kenner.encoders.classifier import Classifier
+from kenner.meaning.classifier import Classifier
 
 
 @pytest.mark.parametrize("space", ["multilingual", "both"])

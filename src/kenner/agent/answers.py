@@ -1,63 +1,69 @@
-"""Chooses who answers a turn: a pressed button's tool, the model, or built-in mode."""
+"""Takes a turn through its steps, and chooses who answers: a pressed button's tool, the model, or built-in mode."""
 
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import replace
 from typing import Protocol
 
 from anyio import to_thread
 
-from kenner.agent.blocks import joined
+from kenner.agent.built_in import decisions
 from kenner.agent.built_in.answers import BuiltInAnswers
-from kenner.agent.built_in.intents import Intent, Intents
 from kenner.agent.context import Recalled, Recaller
 from kenner.agent.phrases import phrase
 from kenner.agent.replies import Action
 from kenner.agent.tools.dispatch import offered
 from kenner.agent.tools.tool import Tool
 from kenner.agent.turn import Turn
-from kenner.agent.wording import ask_for_the_rest, quote_fix, report
+from kenner.agent.understanding import understand
+from kenner.agent.wording import ask_for_the_rest, report
+from kenner.encoders.local import Encoders
 from kenner.errors import ModelFailed
 from kenner.logs import log_failure
+
+_LIKELY = 0.5
+# A subject that is kept in error only adds a reading. One that is dropped in error is gone.
+_STILL_ON_SUBJECT = 0.3
+_STAYING_CHARS = 700
 
 logger = logging.getLogger(__name__)
 
 
 class WithModel(Protocol):
-    async def answer(self, turn: Turn) -> str: ...
+    """Each gives None where what the model said does not hold."""
 
-    async def word(self, turn: Turn) -> str: ...
+    async def answer(self, turn: Turn) -> str | None: ...
+
+    async def word(self, turn: Turn) -> str | None: ...
 
 
 class Answers:
     def __init__(
         self,
         tools: Mapping[str, Tool],
+        encoders: Encoders,
         recaller: Recaller,
-        intents: Intents,
         built_in: BuiltInAnswers,
         model: WithModel | None,
         deadline: float,
     ) -> None:
         self.tools, self.deadline = tools, deadline
-        self._recaller, self._intents, self._built_in, self._model = recaller, intents, built_in, model
+        self._encoders, self._recaller, self._built_in, self._model = encoders, recaller, built_in, model
 
     async def to(self, turn: Turn, action: Action | None) -> str:
         turn.tools = await offered(self.tools.values(), turn.user)
         if action:
             return await self._act(turn, action)
-        recalled, intent = await to_thread.run_sync(self._understand, turn)
-        if self._model:
-            turn.sources = recalled.sources
-            if (text := await self._by_model(turn, self._model.answer)) is not None:
-                # A small model may hand over with the fix in front of it. The customer need not wait for that.
-                overlooked = turn.handoff and intent == "other"
-                return joined(text, quote_fix(turn, recalled, "meanwhile") if overlooked else None)
-            turn.sources = []
-            # What the model has set in motion is reported, not begun again.
-            if turn.handoff or any(one.status != "invalid" and one.tool in turn.tools for one in turn.outcomes):
-                return report(turn)
-        return await self._built_in.answer(turn, recalled, intent)
+        recalled = await to_thread.run_sync(self._recall, turn)
+        text = await self._with_model(self._model, turn, recalled) if self._model else None
+        if text is None:
+            turn.facts, turn.quotes = (), []
+            text = await self._built_in.answer(turn, recalled)
+        # Typed anew, an action takes the place of the one that waits.
+        again = {one.tool for one in turn.proposals}
+        turn.withdrawn += [one.id for one in turn.so_far.pending if one.tool in again and one.id not in turn.withdrawn]
+        return text
 
     async def word(self, turn: Turn) -> str:
         """Only a success is left to the model to word: a failure is told as it is."""
@@ -73,16 +79,55 @@ class Answers:
             ask_for_the_rest(turn, outcome)
         return await self.word(turn)
 
-    def _understand(self, turn: Turn) -> tuple[Recalled, Intent]:
-        recalled = self._recaller.recall(turn.customer, turn.text)
-        intent = self._intents.of(turn.text, recalled.meaning)
-        turn.reaction = "helpful" if intent == "thanks" else "unhelpful" if intent == "not_helped" else None
-        return recalled, intent
+    def _recall(self, turn: Turn) -> Recalled:
+        question = understand(self._encoders, turn.text, turn.language, turn.so_far)
+        recalled = self._recaller.recall(turn.customer, question)
+        if not turn.pressed and not turn.so_far.pending:
+            reactions = {"thanks": "helpful", "dissatisfied": "unhelpful"}
+            turn.reaction = next((how for act, how in reactions.items() if question.chance(act) >= _LIKELY), None)
+        earlier = [one.id for one in turn.so_far.subject]
+        if (
+            turn.pressed
+            or question.chance("asks", "reports", "requests", "checks", "vague", "tells", "corrects") < _LIKELY
+        ):
+            turn.subject = earlier
+        else:
+            continues = recalled.whole.follows >= _STILL_ON_SUBJECT or turn.so_far.move == "ask"
+            turn.subject = [*earlier, turn.cause_id] if continues else [turn.cause_id]
+        if self._model:
+            staying = (
+                self._recaller.quotes(turn.so_far.cited[:2], _STAYING_CHARS) if turn.subject != [turn.cause_id] else []
+            )
+            turn.given = recalled.passages([replace(one, sure=False) for one in staying])
+        return recalled
 
-    async def _by_model(self, turn: Turn, work: Callable[[Turn], Awaitable[str]]) -> str | None:
+    async def _with_model(self, model: WithModel, turn: Turn, recalled: Recalled) -> str | None:
+        """None leaves the turn to built-in mode."""
+        question = recalled.whole.question
+        if turn.pressed:
+            return None
+        if steps := decisions.at_an_approval(question, turn.so_far):
+            return await self._built_in.take(turn, recalled, steps)
+        if question.chance("corrects") >= _LIKELY:
+            turn.withdrawn = [one.id for one in turn.so_far.pending if one.tool == turn.so_far.tool]
+        turn.facts = recalled.facts
+        if (text := await self._by_model(turn, model.answer)) is not None:
+            return text
+        # What the model has set in motion is reported, not begun again.
+        if turn.handoff or any(one.status != "invalid" and one.tool in turn.tools for one in turn.outcomes):
+            turn.facts = ()
+            return report(turn)
+        return None
+
+    async def _by_model(self, turn: Turn, work: Callable[[Turn], Awaitable[str | None]]) -> str | None:
         try:
             async with asyncio.timeout(turn.seconds_left(self.deadline)):
-                return await work(turn)
+                if (text := await work(turn)) is None:
+                    logger.warning(
+                        "The model claimed what has not happened or has no source, so built-in mode answers."
+                    )
+                    turn.mode = "built_in"
+                return text
         except TimeoutError:
             logger.warning("The model did not finish within KENNER_DEADLINE, so built-in mode answers.")
         except ModelFailed as error:
@@ -92,4 +137,5 @@ class Answers:
         except Exception as error:
             log_failure(logger, "The model's answer could not be used, so built-in mode answers", error)
         turn.mode, turn.degraded = "built_in", True
+        turn.take_back()
         return None

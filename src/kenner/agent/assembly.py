@@ -12,7 +12,6 @@ from kenner.agent import confirmations, request_log, retries
 from kenner.agent.answers import Answers, WithModel
 from kenner.agent.approvals import Approvals
 from kenner.agent.built_in.answers import BuiltInAnswers
-from kenner.agent.built_in.intents import Intents
 from kenner.agent.built_in.routing import Routing
 from kenner.agent.chat import Chat
 from kenner.agent.context import Recaller
@@ -24,7 +23,8 @@ from kenner.agent.moves import Moves
 from kenner.agent.request_log import RequestLog
 from kenner.agent.tools.tool import Tool
 from kenner.desk.conversations import Conversations
-from kenner.encoders.floats import multilingual
+from kenner.encoders.local import Encoders
+from kenner.meaning import examples
 from kenner.memory.facts import relevance
 from kenner.memory.store import Memory
 from kenner.settings import Settings
@@ -40,6 +40,15 @@ _BEYOND_THE_DEADLINE = 30  # seconds for built-in mode to stand in, and for the 
 logger = logging.getLogger(__name__)
 
 
+def fit_classifiers(encoders: Encoders, for_a_model: bool = True) -> None:
+    """All that a turn needs. The first time takes a minute or two, and the weights are then kept beside the models."""
+    encoders.embed(["hello"], "both")
+    examples.warm_up(encoders, "acts", "follow_ups")
+    relevance.warm_up(encoders)
+    if for_a_model:
+        examples.warm_up(encoders, "claims")
+
+
 class Agent:
     def __init__(
         self,
@@ -53,10 +62,11 @@ class Agent:
     ) -> None:
         self._db, self._encoders, self._tools = memory.db, memory.encoders, tools
         self.limits, self.log, self.feedback = Limits(memory.db, settings), RequestLog(), Feedback(memory.db, library)
-        self._routing, self._intents = Routing(memory.encoders), Intents(memory.encoders)
+        self._routing = Routing(memory.encoders)
         with_model = self._with_model(name, settings, conversations, library, model)
-        recaller, built_in = Recaller(memory, library), BuiltInAnswers(name, memory.encoders, self._routing)
-        answers = Answers(tools, recaller, self._intents, built_in, with_model, settings.deadline)
+        self._has_model, recaller = with_model is not None, Recaller(memory, library)
+        built_in = BuiltInAnswers(name, memory.db, recaller, self._routing)
+        answers = Answers(tools, memory.encoders, recaller, built_in, with_model, settings.deadline)
         patience = timedelta(seconds=settings.deadline + _BEYOND_THE_DEADLINE)
         intake = Intake(memory, conversations, self.limits, patience, uses_tokens=with_model is not None)
         offer_lasts = timedelta(seconds=settings.confirmation_seconds)
@@ -69,8 +79,7 @@ class Agent:
 
     def warm_up(self) -> None:
         """Loads what the first message would wait for, and warns of tools that will be mixed up."""
-        self._intents.of("hello", multilingual(self._encoders.embed(["hello"], "both")[0]))
-        relevance.warm_up(self._encoders)
+        fit_classifiers(self._encoders, self._has_model)
         for one, other in self._routing.overlapping(list(self._tools.values())):
             logger.warning("The tools %s and %s are described almost alike. Say in each when to use it.", one, other)
 
@@ -104,5 +113,5 @@ class Agent:
             providers.append(Provider("fallback_model", second))
         for provider in providers:
             provider.build()  # a wrong name or a missing key stops the start, not the first customer
-        models = Models(providers, settings, ProseCalls([*self._tools, *STANDARD_TOOLS]))
-        return ModelAnswers(name, settings, models, StandardTools(self._db, conversations, library))
+        models = Models(providers, settings, ProseCalls([*self._tools, *STANDARD_TOOLS, "last_conversation"]))
+        return ModelAnswers(name, settings, self._encoders, models, StandardTools(self._db, conversations, library))

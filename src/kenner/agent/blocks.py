@@ -1,9 +1,7 @@
 """Marks text as data in a prompt, in a way that the text itself cannot end or imitate."""
 
 import re
-from collections.abc import Iterable, Sequence
-
-from kenner.agent.replies import Source
+from collections.abc import Iterable
 
 _TAG = re.compile(r"<(?=[\s/]{0,8}data\b)", re.IGNORECASE)
 
@@ -16,12 +14,6 @@ def block(about: str, items: Iterable[str]) -> str:
     """Nothing where there are no items. An item's later lines are indented, so it cannot pass for several."""
     lines = ["- " + "\n  ".join(inert(item).splitlines()) for item in items]
     return "\n".join([f'<data about="{about}">', *lines, "</data>"]) if lines else ""
-
-
-def recalled_block(sources: Sequence[Source]) -> str:
-    facts = (source.text for source in sources if source.kind == "fact")
-    fixes = (" ".join(filter(None, [source.text, source.url])) for source in sources if source.kind == "solution")
-    return joined(block("remembered about this customer", facts), block("known fixes", fixes))
 
 
 def joined(*parts: str | None) -> str:

@@ -6,8 +6,7 @@ from functools import partial
 from anyio import to_thread
 
 from kenner.agent.answers import Answers
-from kenner.agent.blocks import recalled_block
-from kenner.agent.context import Recaller
+from kenner.agent.context import Recaller, recalled_block, sources
 from kenner.agent.delivery import Delivery
 from kenner.agent.intake import Admitted, Intake
 from kenner.agent.limits import Limits
@@ -37,8 +36,8 @@ class Chat:
     def context(self, user: User, message: str) -> Context:
         self._limits.check_length(message)
         masked = mask_secrets(message)
-        sources = self._recaller.recall(self._intake.overhear(user, masked), masked).sources
-        return Context(block=recalled_block(sources), sources=sources)
+        facts, quotes = self._recaller.for_another_model(self._intake.overhear(user, masked), masked)
+        return Context(block=recalled_block(facts, quotes), sources=sources(facts, quotes))
 
     async def _reply(self, user: User, request: ChatRequest, key: str | None, listener: Listener | None) -> Reply:
         with span("kenner.chat") as current:

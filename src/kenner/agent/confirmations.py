@@ -1,18 +1,19 @@
 """Writes that wait for approval, each bound to one customer and to exact arguments.
 
-    pending ─► declined
+    pending ─► declined, by the button or by a later message
        └─────► running ─► done, refused, denied, or unknown
 
 Only the transaction that moves a row out of `pending` runs the tool, and nothing moves a row back.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass, fields
 from datetime import datetime, timedelta
 from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, Connection, func, insert, select, update
 
-from kenner.agent.replies import Confirmation
+from kenner.agent.replies import Confirmation, Reply
 from kenner.agent.turn import Turn
 from kenner.db.columns import new_id, now
 from kenner.db.tables.agent import confirmations
@@ -70,6 +71,21 @@ def propose(conn: Connection, turn: Turn, lifetime: timedelta) -> Confirmation |
             conn.execute(insert(confirmations), vars(stored))
         offered.append(stored)
     return offered[0].shown
+
+
+def withdraw(conn: Connection, ids: Collection[str]) -> int:
+    """Returns how many of them had not been approved in the meantime."""
+    c = confirmations.c
+    change = update(confirmations).where(c.id.in_(ids), c.state.in_(["pending", "declined"])).values(state="declined")
+    return conn.execute(change).rowcount if ids else 0
+
+
+def answer_withdrawn(conn: Connection, ids: Collection[str], reply: Reply) -> None:
+    """The reply is what their own "no" button gives from now on."""
+    c = confirmations.c
+    if ids:
+        change = update(confirmations).where(c.id.in_(ids), c.state == "declined", c.reply.is_(None))
+        conn.execute(change.values(reply=reply.model_dump(mode="json")))
 
 
 def pending(conn: Connection, ticket_id: str) -> list[Stored]:

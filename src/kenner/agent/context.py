@@ -1,64 +1,100 @@
-"""Recalls what one message needs: the customer's own facts, and shared solutions."""
+"""The search step of a turn: the customer's own facts, and the passages that may answer each question."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from kenner.agent.blocks import block, joined
+from kenner.agent.quotes import ANSWER_CHARS, Quote, for_a_prompt, quotes_block
 from kenner.agent.replies import Source
+from kenner.agent.so_far import Place
+from kenner.agent.understanding import parts_of
 from kenner.desk.customers import Customer
-from kenner.encoders.floats import Floats, multilingual
+from kenner.encoders.floats import multilingual
+from kenner.meaning.weights import threshold
 from kenner.memory.entries import Entry
-from kenner.memory.facts.relevance import relevant_facts
+from kenner.memory.facts.relevance import relevant_facts, setup_terms
 from kenner.memory.store import Memory
-from kenner.solutions.library import Library, Match
-from kenner.text.tokens import count_tokens, shorten
+from kenner.solutions.library import Library
+from kenner.solutions.passages import quote
+from kenner.solutions.questions import Question
+from kenner.solutions.search import Found
 
-_FACT_TOKENS, _SOLUTION_TOKENS, _PROBLEM_TOKENS = 300, 600, 30
+_FACT_TOKENS = 300
+_SMALL_TALK = ("greets", "thanks", "acknowledges", "abilities", "person", "about_me", "last_time")
+_SURELY = 0.9
+
+
+@dataclass(frozen=True)
+class Searched:
+    question: Question
+    found: Sequence[Found]
+
+    @property
+    def follows(self) -> float:
+        """How likely the question is to continue the subject, by its wording and by what each reading finds."""
+        if self.question.subject is None:
+            return 0.0
+        unanswered = 1 - sum(one.chance for one in self.found)
+        return unanswered * self.question.subject.leans + sum(one.chance * one.follows for one in self.found)
 
 
 @dataclass(frozen=True)
 class Recalled:
-    vector: Floats
-    """The message in both embedders' space."""
+    whole: Searched
+    parts: Sequence[Searched]
+    """Its questions, where the message may hold several."""
     facts: Sequence[Entry]
-    matches: Sequence[Match]
 
-    @property
-    def meaning(self) -> Floats:
-        return multilingual(self.vector)
-
-    @property
-    def sources(self) -> list[Source]:
-        return [*map(fact_source, self.facts), *solution_sources(self.matches)]
+    def passages(self, staying: Sequence[Quote] = ()) -> list[Quote]:
+        """For a model, which judges them better than a threshold can. Each question's best comes early."""
+        if self.whole.question.chance(*_SMALL_TALK) >= _SURELY:
+            return []
+        firsts = [one for part in self.parts for one in part.found[:1] if one.chance >= threshold("offer")]
+        return for_a_prompt([*self.whole.found[:1], *firsts, *self.whole.found[1:]], threshold("sure"), staying)
 
 
 class Recaller:
     def __init__(self, memory: Memory, library: Library) -> None:
         self._memory, self._library = memory, library
 
-    def recall(self, customer: Customer, text: str) -> Recalled:
-        (vector,) = self._memory.encoders.embed([text], "both")
-        return Recalled(vector, self._facts(customer, text, multilingual(vector)), self._library.match(text, vector))
+    def recall(self, customer: Customer, question: Question) -> Recalled:
+        facts, setup = self._facts(customer, question)
+        asked = [question, *parts_of(self._memory.encoders, question)]
+        whole, *parts = (Searched(one, self._library.search(one, setup)) for one in asked)
+        return Recalled(whole, parts, facts)
 
-    def _facts(self, customer: Customer, text: str, vector: Floats) -> list[Entry]:
+    def for_another_model(self, customer: Customer, text: str) -> tuple[Sequence[Entry], list[Quote]]:
+        """Only passages that are plausible, since the host's prompt may not tell its model to doubt them."""
+        recalled = self.recall(customer, self._library.question(text))
+        found = [one for part in (recalled.whole, *recalled.parts) for one in part.found]
+        plausible = {one.solution.id for one in found if one.chance >= threshold("offer")}
+        return recalled.facts, [one for one in recalled.passages() if one.solution.id in plausible]
+
+    def quotes(self, places: Sequence[Place], room: int = ANSWER_CHARS) -> list[Quote]:
+        """Those that are still published."""
+        known = self._library.published({place.solution_id for place in places}) if places else {}
+        return [
+            Quote(one, place.passage, quote(one.solution, place.passage, room))
+            for place in places
+            if (one := known.get(place.solution_id))
+        ]
+
+    def _facts(self, customer: Customer, question: Question) -> tuple[list[Entry], set[str]]:
         if not customer.memory_enabled:
-            return []
+            return [], set()
         with self._memory.db.read(customer.id) as conn:
             bank = self._memory.find(conn, "customer", customer.id)
-            return relevant_facts(bank, self._memory.encoders, text, vector, _FACT_TOKENS) if bank else []
+            held = bank.with_vectors() if bank else []
+        everything, vector = question.chance("about_me") >= 0.5, multilingual(question.vector)
+        relevant = relevant_facts(held, self._memory.encoders, question.text, vector, _FACT_TOKENS, everything)
+        return relevant, setup_terms(entry for entry, _ in held)
 
 
-def fact_source(fact: Entry) -> Source:
-    return Source(id=str(fact.id), kind="fact", text=fact.text)
+def recalled_block(facts: Sequence[Entry], quotes: Sequence[Quote]) -> str:
+    return joined(block("remembered about this customer", (fact.text for fact in facts)), quotes_block(quotes))
 
 
-def solution_sources(matches: Sequence[Match]) -> list[Source]:
-    """The best match, cut to the budget if need be, and those others that fit whole."""
-    sources: list[Source] = []
-    room = _SOLUTION_TOKENS
-    for match in matches:
-        found = match.solution
-        text = f"{shorten(found.problem, _PROBLEM_TOKENS)}\nFix: {found.solution}"
-        if not sources or count_tokens(text) <= room:
-            sources.append(Source(id=found.id, kind="solution", text=shorten(text, room), url=found.url))
-            room -= count_tokens(sources[-1].text)
-    return sources
+def sources(facts: Sequence[Entry], quotes: Sequence[Quote]) -> list[Source]:
+    """What is given as the answer comes first."""
+    known = (Source(id=str(fact.id), kind="fact", text=fact.text) for fact in facts)
+    return sorted([*(one.source for one in quotes), *known], key=lambda source: not source.sure)

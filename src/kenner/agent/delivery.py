@@ -6,6 +6,7 @@ from sqlalchemy import Connection
 
 from kenner.agent import confirmations
 from kenner.agent.blocks import joined
+from kenner.agent.context import sources
 from kenner.agent.feedback import Feedback
 from kenner.agent.limits import Limits
 from kenner.agent.phrases import phrase
@@ -37,7 +38,15 @@ class Delivery:
             return self._account(conn, turn, _silence(turn))
         if self.drafts_only:
             return self._draft(conn, turn, text)
-        return self.post(conn, turn, text, confirmations.propose(conn, turn, self._offer_lasts))
+        kept = [(one.tool, one.arguments) for one in turn.proposals]
+        ended = [
+            one.id for one in turn.so_far.pending if one.id in turn.withdrawn and (one.tool, one.arguments) not in kept
+        ]
+        if confirmations.withdraw(conn, ended) < len(ended):
+            text = phrase(turn.language, "too_late")
+        reply = self.post(conn, turn, text, confirmations.propose(conn, turn, self._offer_lasts))
+        confirmations.answer_withdrawn(conn, ended, reply)
+        return reply
 
     def post(self, conn: Connection, turn: Turn, text: str, confirmation: Confirmation | None) -> Reply:
         asking = phrase(turn.language, "confirm", summary=confirmation.summary) if confirmation else None
@@ -48,7 +57,7 @@ class Delivery:
             cards=turn.cards,
             suggestions=suggestions(turn),
             confirmation=confirmation,
-            sources=turn.sources,
+            sources=sources(turn.facts, turn.quotes),
             handoff=turn.handoff,
             mode=turn.mode,
             usage=turn.usage,
@@ -56,9 +65,13 @@ class Delivery:
         reply.message_id = tickets.append(conn, turn.ticket.id, "agent", reply.text or "", details=_details(turn)).id
         if turn.reaction:
             self._feedback.went_on(conn, turn.earlier, turn.reaction)
+        if turn.picked:
+            self._feedback.picked(conn, turn)
         if turn.handoff:
             self._conversations.hand_over(conn, turn.ticket.id)
-            self._feedback.went_on(conn, turn.earlier, "handoff")
+            # A new question that has no answer says nothing of the answers to others.
+            if turn.subject != [turn.cause_id]:
+                self._feedback.went_on(conn, turn.so_far.on_subject, "handoff")
         return self._account(conn, turn, reply)
 
     def leave_to_staff(self, conn: Connection, turn: Turn) -> None:
@@ -71,9 +84,7 @@ class Delivery:
         details = _details(turn) | {"proposed": proposed}
         drafts.keep(conn, Draft(turn.ticket.id, turn.cause_id, "" if turn.handoff else text, details))
         self._conversations.hand_over(conn, turn.ticket.id)
-        # The log counts what was recalled, and the customer gets none of it.
-        self._account(conn, turn, _silence(turn).model_copy(update={"sources": turn.sources}))
-        return _silence(turn)
+        return self._account(conn, turn, _silence(turn))
 
     def _account(self, conn: Connection, turn: Turn, reply: Reply) -> Reply:
         if tokens := turn.usage.input_tokens + turn.usage.output_tokens:
@@ -90,11 +101,23 @@ def _silence(turn: Turn) -> Reply:
 
 
 def _details(turn: Turn) -> dict[str, object]:
-    return {
+    """What `SoFar` reads. Sources go by id, so that a deleted memory leaves no copy here."""
+    quoted = [
+        {"id": one.solution.id, "kind": "solution", "sure": one.sure, "passage": one.passage}
+        | ({"label": one.label} if one.label else {})
+        for one in turn.quotes
+    ]
+    used = [one for one in turn.outcomes if one.tool in turn.tools]
+    details = {
         "cards": [card.model_dump(mode="json") for card in turn.cards],
-        # By id, so that a deleted memory leaves no copy here.
-        "sources": [{"id": source.id, "kind": source.kind} for source in turn.sources],
+        "sources": [*quoted, *({"id": str(fact.id), "kind": "fact"} for fact in turn.facts)],
+        "unused": sorted({one.solution.id for one in turn.given} - {one.solution.id for one in turn.quotes}) or None,
+        "move": turn.move,
+        "subject": turn.subject,
+        "tool": used[-1].tool if used else None,
+        "ran": [one.tool for one in used if one.status == "done"] or None,
     }
+    return {name: value for name, value in details.items() if value is not None}
 
 
 def _notice(turn: Turn) -> str | None:

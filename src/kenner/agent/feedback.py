@@ -6,7 +6,8 @@ from typing import Any, Literal
 from sqlalchemy import Connection
 
 from kenner.agent import request_log
-from kenner.agent.turn import cited
+from kenner.agent.so_far import cited
+from kenner.agent.turn import Turn
 from kenner.db.columns import now
 from kenner.db.database import Database, upsert
 from kenner.db.tables.desk import feedback
@@ -40,6 +41,10 @@ class Feedback:
         if replies:
             request_log.infer(conn, replies[-1].id, satisfied=how == "helpful")
             self._vote(conn, replies if how == "handoff" else replies[-1:], how)
+
+    def picked(self, conn: Connection, turn: Turn) -> None:
+        """To choose an offered solution is a vote for it, until the customer says otherwise."""
+        self._library.record_outcome(conn, turn.customer.id, [turn.picked] if turn.picked else [], "helpful")
 
     def _vote(
         self, conn: Connection, replies: Sequence[Message], how: Literal["helpful", "unhelpful", "handoff"]

@@ -5,9 +5,11 @@ from datetime import timedelta
 
 from sqlalchemy import Connection
 
+from kenner.agent import confirmations
 from kenner.agent.limits import Limits
 from kenner.agent.replies import ChatRequest, Reply
 from kenner.agent.retries import Attempt
+from kenner.agent.so_far import SoFar
 from kenner.agent.turn import Turn
 from kenner.db.walls import confine
 from kenner.desk import customers, linking, tickets
@@ -51,7 +53,7 @@ class Intake:
                 return Admitted(_turn(conn, user, customer, message, masked, request), attempt)
             message = self._store(conn, user, customer, request, masked)
             turn = _turn(conn, user, customer, message, masked, request)
-            if request.action is None:
+            if request.action is None and not turn.pressed:
                 self._conversations.observe(
                     conn, customer, "message", masked, ticket_id=message.ticket_id, details=_habits(turn)
                 )
@@ -92,16 +94,18 @@ def _turn(
 ) -> Turn:
     ticket = tickets.get(conn, message.ticket_id)
     earlier = _before(conn, ticket, message)
+    so_far = SoFar(earlier, [one.shown for one in confirmations.pending(conn, ticket.id)] if earlier else [])
     return Turn(
         user=user,
         customer=customer,
         ticket=ticket,
         cause_id=message.id,
         text=masked,
-        language=_language(request, earlier),
+        language=_language(request, so_far),
         timezone=request.timezone,
         location=request.location,
-        earlier=earlier,
+        so_far=so_far,
+        pressed=masked in so_far.buttons,
     )
 
 
@@ -111,12 +115,14 @@ def _before(conn: Connection, ticket: Ticket, message: Message) -> list[Message]
     return [one for one in tickets.transcript(conn, ticket, last=_MESSAGES_READ) if one.position < message.position]
 
 
-def _language(request: ChatRequest, earlier: list[Message]) -> Language:
+def _language(request: ChatRequest, so_far: SoFar) -> Language:
     """The message's own, or else the ticket's, or else the locale's."""
     language: Language = "de" if (request.locale or "").lower().startswith("de") else "en"
-    language = detect(" ".join(one.text[:200] for one in earlier[-4:] if one.role == "customer"), language)
     # A button's label or a filled form is not the customer's own wording.
-    return language if request.action else detect(request.message, language)
+    buttons = so_far.buttons
+    written = [one.text[:200] for one in so_far.messages if one.role == "customer" and one.text not in buttons]
+    language = detect(" ".join(written[-2:]), language)
+    return language if request.action or request.message in buttons else detect(request.message, language)
 
 
 def _habits(turn: Turn) -> dict[str, object]:

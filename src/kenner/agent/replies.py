@@ -46,7 +46,11 @@ class Button(BaseModel):
 
 
 class Card(BaseModel):
-    """A tool's result for display. One of type `form` asks for the rest of `action`, by the schema in `data`."""
+    """A tool's result for display. One of type `form` asks for the rest of `action`, by the schema in `data`.
+
+    One of type `offer` has a button for each article that may help. Its `data.text` is the end of the reply's text,
+    which lists them for a client that shows no buttons.
+    """
 
     type: str
     title: str | None = None
@@ -64,10 +68,13 @@ class Confirmation(BaseModel):
 
 
 class Source(BaseModel):
+    """`sure` is true for what a reply gives as its answer, which comes first, and false for what it only offers."""
+
     id: str
     kind: Literal["fact", "solution"]
     text: str
     url: str | None = None
+    sure: bool = True
 
 
 class Usage(BaseModel):

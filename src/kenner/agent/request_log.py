@@ -9,6 +9,7 @@ from typing import Literal
 from prometheus_client import CollectorRegistry, Counter, Histogram
 from sqlalchemy import Connection, insert, select, update
 
+from kenner.agent.context import sources
 from kenner.agent.replies import Reply
 from kenner.agent.turn import Turn
 from kenner.db.columns import now
@@ -69,7 +70,7 @@ class RequestLog:
             model_calls=turn.model_calls,
             input_tokens=turn.usage.input_tokens,
             output_tokens=turn.usage.output_tokens,
-            recalled_tokens=sum(count_tokens(source.text) for source in reply.sources),
+            recalled_tokens=sum(count_tokens(source.text) for source in sources(turn.facts, turn.given or turn.quotes)),
             cost_usd=turn.cost_usd,
             satisfied=None,
         )

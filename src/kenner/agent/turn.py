@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,11 +10,14 @@ from datetime import datetime
 from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
-from kenner.agent.replies import Card, Mode, Source, Usage
+from kenner.agent.quotes import Quote
+from kenner.agent.replies import Card, Mode, Usage
+from kenner.agent.so_far import Move, SoFar
 from kenner.agent.tools.dispatch import Outcome, dispatch
 from kenner.agent.tools.tool import Arguments, Call, Tool
 from kenner.desk.customers import Customer
 from kenner.desk.tickets import Message, Ticket
+from kenner.memory.entries import Entry
 from kenner.text.language import Language
 from kenner.user import User
 
@@ -36,14 +40,29 @@ class Turn:
     language: Language
     timezone: str | None = None
     location: str | None = None
-    earlier: Sequence[Message] = ()
+    so_far: SoFar = field(default_factory=SoFar)
+    pressed: bool = False
+    """The message is the label of an offer's button, and not the customer's own wording."""
     listener: Listener | None = None
     tools: Mapping[str, Tool] = field(default_factory=dict)
     """The host app's tools that this user may use."""
 
     outcomes: list[Outcome] = field(default_factory=list)
     forms: list[Card] = field(default_factory=list)
-    sources: list[Source] = field(default_factory=list)
+    facts: Sequence[Entry] = ()
+    given: list[Quote] = field(default_factory=list)
+    """The passages that the model has got."""
+    quotes: list[Quote] = field(default_factory=list)
+    """Those that the reply gives or offers."""
+    offer: Card | None = None
+    picked: str | None = None
+    """The solution that the customer has chosen from an offer."""
+    move: Move | None = None
+    subject: list[str] | None = None
+    """The ids of the customer's messages on the subject that the conversation now has."""
+    withdrawn: list[str] = field(default_factory=list)
+    """The ids of the confirmations that this message calls off or replaces."""
+    streamed: str = ""
     handoff: bool = False
     reaction: Literal["helpful", "unhelpful"] | None = None
     """What the message says of the reply before it."""
@@ -56,8 +75,13 @@ class Turn:
     began: float = field(default_factory=time.monotonic)
 
     @property
+    def earlier(self) -> Sequence[Message]:
+        return self.so_far.messages
+
+    @property
     def cards(self) -> list[Card]:
-        return [card for outcome in self.outcomes for card in outcome.cards] + self.forms
+        results = (card for outcome in self.outcomes for card in outcome.cards)
+        return [*results, *self.forms, *filter(None, [self.offer])]
 
     @property
     def proposals(self) -> list[Outcome]:
@@ -86,12 +110,17 @@ class Turn:
         if self.listener:
             self.listener(event, data)
 
+    def stream(self, text: str) -> None:
+        self.streamed += text
+        for word in re.findall(r"\S+\s*|\s+", text) if self.listener else ():
+            self.tell("text", text=word)
+
+    def take_back(self) -> None:
+        """Withdraws the text that has been streamed, if any."""
+        if self.streamed:
+            self.streamed = ""
+            self.tell("reset")
+
 
 def _identity(tool: str, arguments: Arguments) -> str:
     return json.dumps([tool, arguments], sort_keys=True)
-
-
-def cited(messages: Sequence[Message]) -> list[str]:
-    """The ids of the solutions that these messages were based on."""
-    sources = (source for message in messages for source in message.details.get("sources", ()))
-    return list(dict.fromkeys(source["id"] for source in sources if source["kind"] == "solution"))

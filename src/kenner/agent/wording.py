@@ -1,11 +1,10 @@
 """Says what came of a turn's tools, and what to ask next, without a model."""
 
 from kenner.agent.blocks import joined
-from kenner.agent.context import Recalled, solution_sources
 from kenner.agent.phrases import phrase
 from kenner.agent.tools.cards import form_for
 from kenner.agent.tools.dispatch import Outcome
-from kenner.agent.turn import Turn, cited
+from kenner.agent.turn import Turn
 from kenner.text.language import detect
 
 _SUGGESTIONS = 3
@@ -17,7 +16,7 @@ def report(turn: Turn) -> str:
         turn.handoff = True
     closing = [key for key, due in (("form", turn.forms), ("handed_over", turn.handoff)) if due]
     said = joined(*dict.fromkeys(lines), *(phrase(turn.language, key) for key in closing))
-    return said or ("" if turn.proposals else phrase(turn.language, "noted"))
+    return said or ("" if turn.proposals else phrase(turn.language, "acknowledges"))
 
 
 def ask_for_the_rest(turn: Turn, invalid: Outcome) -> None:
@@ -27,20 +26,11 @@ def ask_for_the_rest(turn: Turn, invalid: Outcome) -> None:
     turn.forms.append(form_for(tool, {name: value for name, value in invalid.arguments.items() if name in taken}))
 
 
-def quote_fix(turn: Turn, recalled: Recalled, lead: str = "solution") -> str | None:
-    """A sure fix, word for word, unless this ticket has already been given it."""
-    given = cited(turn.earlier)
-    match = next((one for one in recalled.matches if one.sure and one.solution.id not in given), None)
-    if match is None:
-        return None
-    turn.sources = solution_sources([match])
-    found = match.solution
-    return joined(phrase(turn.language, "article" if found.url else lead), found.solution, found.url)
-
-
 def suggestions(turn: Turn) -> list[str]:
     """Follow-ups cost no model call: they come from what happened, and from the tools' examples."""
-    if not turn.handoff and any(source.kind == "solution" for source in turn.sources):
+    if turn.move == "offer":
+        return []
+    if not turn.handoff and any(one.sure for one in turn.quotes):
         return [phrase(turn.language, key) for key in ("ask_solved", "ask_not_helped", "ask_person")]
     used = {outcome.tool for outcome in turn.outcomes}
     unused = [tool for tool in turn.tools.values() if tool.name not in used and not tool.confirm]

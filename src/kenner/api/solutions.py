@@ -49,7 +49,7 @@ def write_solution(body: NewSolution, user: AsStaff, services: Wired) -> Listing
 @router.post("/search")
 def search_solutions(body: SearchRequest, user: AsStaff, services: Wired) -> Page[Listing]:
     """The published solutions that the agent would use, best first; none when unsure."""
-    return Page(services.library.editor.listed([match.solution for match in services.library.match(body.query)]))
+    return Page(services.library.editor.listed(services.library.match(body.query)))
 
 
 @router.get("/decisions")

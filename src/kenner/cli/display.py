@@ -30,9 +30,9 @@ def show_reply(console: Console, name: str, reply: Reply) -> None:
         return
     show_message(console, name, reply.text, "cyan")
     for card in reply.cards:
-        if card.type != "form":
+        if card.type not in ("form", "offer"):
             console.print(Padding(_card(card), (0, 0, 0, 2), expand=False))
-    notes = [f"recalled {source.kind} {source.id}: {source.text.splitlines()[0]}" for source in reply.sources]
+    notes = [f"recalled {one.kind} {one.id}: {one.text.splitlines()[0]}" for one in reply.sources if one.sure]
     if reply.handoff:
         notes.append("handed over to staff")
     if reply.usage.input_tokens:

@@ -45,13 +45,13 @@ def token(
 
 
 def models() -> None:
-    """Download the local encoders now, fit the classifiers for customers' facts, and print their folder."""
+    """Download the local encoders now, fit the classifiers, and print their folder."""
+    from kenner.agent.assembly import fit_classifiers
     from kenner.encoders.local import open_encoders
     from kenner.encoders.store import fetch_all
-    from kenner.memory.facts.relevance import warm_up
     from kenner.settings import load_settings
 
     settings = load_settings()
     fetch_all(settings.models_dir)
-    warm_up(open_encoders(settings))
+    fit_classifiers(open_encoders(settings))
     typer.echo(settings.models_dir)

@@ -1,6 +1,6 @@
 """The whole store in one portable file: gzipped JSON lines, which either database writes and either reads.
 
-    {"kenner_backup": 1, "schema": "0002", "made_at": "…"}
+    {"kenner_backup": 1, "schema": "0003", "made_at": "…"}
     {"table": "customers", "columns": ["id", …]}        once for each table, parents first
     ["cus_…", …]                                        one for each row
     {"rows": {"customers": 1, …}}                       without which the file was cut off
@@ -30,6 +30,8 @@ from kenner.errors import Conflict, InvalidInput
 
 _FORMAT = 1
 _ROWS_AT_ONCE = 500
+# The migrations since these have only added columns with defaults, so their rows fit today's tables as they are.
+_EARLIER_SCHEMAS = ("0002",)
 
 Codec = Callable[[Any], Any]
 _CODECS: dict[type, tuple[Codec, Codec]] = {
@@ -89,10 +91,10 @@ class _Restoring:
         if any(self._conn.scalar(select(exists(one))) for one in metadata.sorted_tables if one is not properties):
             raise _NotEmpty
         header = next(self._lines)
-        if header["kenner_backup"] != _FORMAT or header["schema"] != schema_of(self._conn):
+        if header["kenner_backup"] != _FORMAT or header["schema"] not in (*_EARLIER_SCHEMAS, schema_of(self._conn)):
             raise InvalidInput(
                 f"This backup has schema {header['schema']}, and this Kenner has {schema_of(self._conn)}. "
-                "Restore it with the version that made it, then upgrade."
+                "Restore it with the version that made it, or a later one."
             )
         self._conn.execute(delete(properties))
         self._heading = next(self._lines)

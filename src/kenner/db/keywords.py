@@ -4,7 +4,7 @@ import hashlib
 import heapq
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
 from itertools import accumulate
 from typing import Any
@@ -12,7 +12,6 @@ from typing import Any
 from sqlalchemy import (
     Connection,
     Float,
-    Row,
     Select,
     TextClause,
     bindparam,
@@ -50,13 +49,16 @@ _HOLDERS = (
 _TOTALS = select(banks.c.size, banks.c.terms).where(banks.c.id == bindparam("bank"))
 
 
-def index(conn: Connection, bank_id: int, memory_id: int, text: str) -> int:
-    """Returns the entry's length in terms."""
-    counts = Counter(map(key_of, terms(text)))
-    entry = {"bank_id": bank_id, "memory_id": memory_id, "length": counts.total()}
-    if counts:
-        conn.execute(insert(postings), [entry | {"term": term, "count": count} for term, count in counts.items()])
-    return counts.total()
+def index(conn: Connection, bank_id: int, texts: Mapping[int, str]) -> int:
+    """Takes entries' texts by their ids. Returns their length in terms."""
+    rows = []
+    for memory_id, written in texts.items():
+        counts = Counter(map(key_of, terms(written)))
+        entry = {"bank_id": bank_id, "memory_id": memory_id, "length": counts.total()}
+        rows += [entry | {"term": term, "count": count} for term, count in counts.items()]
+    if rows:
+        conn.execute(insert(postings), rows)
+    return sum(row["count"] for row in rows)
 
 
 def remove(conn: Connection, memory_id: int) -> int:
@@ -66,51 +68,82 @@ def remove(conn: Connection, memory_id: int) -> int:
 
 def search(conn: Connection, bank_id: int, query: str, limit: int) -> dict[int, float]:
     """Ids and BM25 scores, best first."""
-    wanted = [key_of(term) for term in list(dict.fromkeys(terms(query)))[:_QUERY_TERMS]]
-    bank = conn.execute(_TOTALS, {"bank": bank_id}).first()
-    if not wanted or bank is None or not bank.terms:
-        return {}
-    if bank.size > LARGE:
-        return _search_large(conn, bank_id, bank, wanted, limit)
-    holders = conn.execute(_HOLDERS, {"bank": bank_id, "terms": wanted}).all()
-    values: dict[str, float] = {"bank": bank_id, "mean_length": bank.terms / bank.size, "most": limit}
-    for n, (term, count) in enumerate(holders):
-        values |= {f"term{n}": term, f"rarity{n}": _rarity(count, bank.size)}
-    return dict(conn.execute(_scoring(len(holders)), values).all()) if holders else {}
+    return Lookup(conn, bank_id, weigh(query)).best(limit)
+
+
+def weigh(query: str, weight: float = 1.0) -> dict[str, float]:
+    """The terms that a search for `query` looks for, each with this weight."""
+    return dict.fromkeys(list(dict.fromkeys(terms(query)))[:_QUERY_TERMS], weight)
 
 
 def key_of(term: str) -> int:
     return int.from_bytes(hashlib.blake2b(term.encode(), digest_size=8).digest(), signed=True)
 
 
-def _search_large(
-    conn: Connection, bank_id: int, bank: Row[int, int], wanted: Sequence[int], limit: int
-) -> dict[int, float]:
-    """The rarest words, which carry most of a score, choose the candidates. The common ones only add to theirs."""
-    if not (holders := _holders(conn, bank_id, bank.size, wanted)):
-        return {}
-    by_rarity = sorted(holders, key=holders.__getitem__)
-    totals = accumulate(holders[term] for term in by_rarity)
-    if rare := [term for term, total in zip(by_rarity, totals, strict=True) if total <= _POSTINGS_READ]:
-        found = conn.execute(_OF_TERMS, {"bank": bank_id, "terms": rare}).all()
-    else:
-        found = conn.execute(_NEWEST, {"bank": bank_id, "term": by_rarity[0], "most": _POSTINGS_READ}).all()
-    scores = _best(_scores(found, holders, bank), max(2 * limit, _LEAST_CANDIDATES))
-    if common := by_rarity[len(rare) or 1 :]:
-        more = conn.execute(_OF_ENTRIES, {"ids": list(scores), "terms": common}).all()
-        for memory_id, score in _scores(more, holders, bank).items():
-            scores[memory_id] += score
-    return _best(scores, limit)
+class Lookup:
+    """Weighted terms in one bank, for one transaction."""
 
+    def __init__(self, conn: Connection, bank_id: int, weights: Mapping[str, float]) -> None:
+        self._conn, self._bank_id = conn, bank_id
+        size, length = conn.execute(_TOTALS, {"bank": bank_id}).first() or (0, 0)
+        self._size: int = size
+        self._mean_length = length / (self._size or 1)
+        wanted = {key_of(term): weight for term, weight in list(weights.items())[:_QUERY_TERMS]}
+        self._holders = self._count(list(wanted)) if wanted and length else {}
+        self.worth = {key: weight * _rarity(self._holders.get(key, 0), self._size) for key, weight in wanted.items()}
+        """By each term's key: its weight times its rarity, also where no entry holds it."""
 
-def _holders(conn: Connection, bank_id: int, size: int, wanted: Sequence[int]) -> dict[int, float]:
-    """How many entries hold each term: counted up to a point, and beyond it judged from how close their ids lie."""
-    values = {"bank": bank_id, **{f"term{n}": term for n, term in enumerate(wanted)}}
-    return {
-        term: count if count < _COUNTED else min(size, count * (newest - oldest) / (newest - last_counted))
-        for term, count, newest, last_counted, oldest in conn.execute(_counting(len(wanted)), values)
-        if count
-    }
+    def best(self, limit: int) -> dict[int, float]:
+        """Ids and BM25 scores, best first."""
+        if not self._holders:
+            return {}
+        if self._size > LARGE:
+            return self._best_of_many(limit)
+        values: dict[str, float] = {"bank": self._bank_id, "mean_length": self._mean_length, "most": limit}
+        for n, term in enumerate(self._holders):
+            values |= {f"term{n}": term, f"rarity{n}": self.worth[term]}
+        return dict(self._conn.execute(_scoring(len(self._holders)), values).all())
+
+    def in_entries(self, ids: Collection[int]) -> dict[int, dict[int, float]]:
+        """For each of these entries, what each term that it holds adds to its score."""
+        found: dict[int, dict[int, float]] = {memory_id: {} for memory_id in ids}
+        values = {"ids": list(ids), "terms": list(self._holders)}
+        for term, memory_id, count, length in self._conn.execute(_OF_ENTRIES, values) if self._holders else ():
+            found[memory_id][term] = _weight(self.worth[term], count, length, self._mean_length)
+        return found
+
+    def _count(self, wanted: Sequence[int]) -> dict[int, float]:
+        """How many entries hold each term. In a large bank, beyond a point, judged from how close their ids lie."""
+        if self._size <= LARGE:
+            return dict(self._conn.execute(_HOLDERS, {"bank": self._bank_id, "terms": wanted}).all())
+        values = {"bank": self._bank_id, **{f"term{n}": term for n, term in enumerate(wanted)}}
+        return {
+            term: count if count < _COUNTED else min(self._size, count * (newest - oldest) / (newest - last_counted))
+            for term, count, newest, last_counted, oldest in self._conn.execute(_counting(len(wanted)), values)
+            if count
+        }
+
+    def _best_of_many(self, limit: int) -> dict[int, float]:
+        """The rarest words, which carry most of a score, choose the candidates. The common ones only add to theirs."""
+        conn, bank = self._conn, {"bank": self._bank_id}
+        by_rarity = sorted(self._holders, key=self._holders.__getitem__)
+        totals = accumulate(self._holders[term] for term in by_rarity)
+        if rare := [term for term, total in zip(by_rarity, totals, strict=True) if total <= _POSTINGS_READ]:
+            found = conn.execute(_OF_TERMS, bank | {"terms": rare}).all()
+        else:
+            found = conn.execute(_NEWEST, bank | {"term": by_rarity[0], "most": _POSTINGS_READ}).all()
+        scores = _best(self._scores(found), max(2 * limit, _LEAST_CANDIDATES))
+        if common := by_rarity[len(rare) or 1 :]:
+            more = conn.execute(_OF_ENTRIES, {"ids": list(scores), "terms": common}).all()
+            for memory_id, score in self._scores(more).items():
+                scores[memory_id] += score
+        return _best(scores, limit)
+
+    def _scores(self, found: Iterable[Sequence[Any]]) -> dict[int, float]:
+        scores: dict[int, float] = defaultdict(float)
+        for term, memory_id, count, length in found:
+            scores[memory_id] += _weight(self.worth[term], count, length, self._mean_length)
+        return scores
 
 
 @cache
@@ -125,7 +158,7 @@ def _counting(terms: int) -> TextClause:
 
 @cache
 def _scoring(terms: int) -> Select[int, float]:
-    """`_scores` and `_best` in SQL, which spares Python a row for each posting."""
+    """`Lookup._scores` and `_best` in SQL, which spares Python a row for each posting."""
     mean_length = bindparam("mean_length", type_=Float())
     found = union_all(
         *(
@@ -149,15 +182,6 @@ def _weight(rarity: Any, count: Any, length: Any, mean_length: Any) -> Any:
 
 def _rarity(holders: float, size: int) -> float:
     return math.log(1 + (size - holders + 0.5) / (holders + 0.5))
-
-
-def _scores(found: Iterable[Sequence[Any]], holders: Mapping[int, float], bank: Row[int, int]) -> dict[int, float]:
-    rarity = {term: _rarity(count, bank.size) for term, count in holders.items()}
-    mean_length = bank.terms / bank.size
-    scores: dict[int, float] = defaultdict(float)
-    for term, memory_id, count, length in found:
-        scores[memory_id] += _weight(rarity[term], count, length, mean_length)
-    return scores
 
 
 def _best(scores: Mapping[int, float], limit: int) -> dict[int, float]:

@@ -1,4 +1,4 @@
-"""The company's support agent: its tools, and the tickets that it has resolved so far."""
+"""The company's support agent: its tools, its help pages, and the tickets that it has resolved so far."""
 
 from contextlib import closing
 from pathlib import Path
@@ -12,6 +12,7 @@ from kenner.demo.billing import Invoice, Plan, PlanName, Usage, accounts
 from kenner.desk.imports import ImportedTicket
 from kenner.services import Services
 from kenner.settings import load_settings, sandbox
+from kenner.text.packaged import packaged
 from kenner.user import User
 
 InvoiceId = Annotated[str, Field(pattern=r"^INV-[0-9]{4}$", title="Invoice", examples=["INV-1002"])]
@@ -66,10 +67,15 @@ def build_app(**settings: Any) -> Kenner:
 
 
 def seed(folder: Path) -> None:
-    """Learns the past tickets into a store in `folder`. Always in built-in mode, so that it costs no tokens."""
+    """Puts the help pages and the past tickets into a store in `folder`. Always in built-in mode, so that it costs no tokens."""
     settings = load_settings(**sandbox(folder), model=None, review="flagged", public_terms=_OWN_TERMS)
     lines = Path(__file__).with_name("tickets.jsonl").read_text(encoding="utf-8").splitlines()
+    pages = [
+        (page["title"], page["text"].strip(), f"https://help.fernpost.example/{name}")
+        for name, page in packaged(__package__, "articles").items()
+    ]
     with closing(Services(settings)) as services:
+        services.library.editor.write_all(pages, None)
         with services.db.write() as conn:
             for line in lines:
                 services.importer.store(conn, ImportedTicket.model_validate_json(line))

@@ -1,6 +1,6 @@
 """The handle through which one bank is read and changed. Every query in it is bound to that bank."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -22,6 +22,7 @@ Kind = Literal["customer", "solutions", "topics", "named"]
 # "+ 0" keeps SQLite from choosing an index on the bank, and walking all of it, over the ids.
 _WANTED = memories.c.id.in_(bindparam("ids")), memories.c.bank_id + 0 == bindparam("bank")
 _ENTRIES, _VECTORS = select(*ENTRY_COLUMNS).where(*_WANTED), select(memories.c.id, memories.c.vector).where(*_WANTED)
+_ADD = insert(memories).returning(*ENTRY_COLUMNS)
 _ALL_ACTIVE = (
     select(memories.c.vector, *ENTRY_COLUMNS)
     .filter_by(bank_id=bindparam("bank"), status="active")
@@ -87,29 +88,24 @@ class Bank:
         """Active entries' ids and BM25 scores, best first."""
         return keywords.search(self.conn, self.id, query, limit)
 
+    def look_up(self, weights: Mapping[str, float]) -> keywords.Lookup:
+        return keywords.Lookup(self.conn, self.id, weights)
+
     def add(self, draft: Draft) -> Entry:
-        text, moment = mask_secrets(draft.text), now()
-        row = self.conn.execute(
-            insert(memories).returning(*ENTRY_COLUMNS),
-            {
-                "bank_id": self.id,
-                "revision": self._advance(size=1),
-                "status": "active",
-                "source": draft.source,
-                "ref": draft.ref,
-                "thread": draft.thread,
-                "position": self._next_position(draft.thread),
-                "evidence": 1,
-                "said_at": draft.said_at,
-                "created_at": moment,
-                "updated_at": moment,
-                "text": text,
-                "attrs": dict(draft.attrs),
-                "vector": draft.vector,
-            },
-        ).one()
-        self._count_terms(keywords.index(self.conn, self.id, row.id, text))
-        return Entry(*row)
+        return self.add_all([draft])[0]
+
+    def add_all(self, drafts: Sequence[Draft]) -> list[Entry]:
+        if not drafts:
+            return []
+        shared = {"bank_id": self.id, "revision": self._advance(size=len(drafts)), "status": "active", "evidence": 1}
+        shared |= dict.fromkeys(("created_at", "updated_at"), now())
+        added = []
+        for draft in drafts:
+            own = {"text": mask_secrets(draft.text), "attrs": dict(draft.attrs)}
+            row = shared | vars(draft) | own | {"position": self._next_position(draft.thread)}
+            added.append(Entry(*self.conn.execute(_ADD, row).one()))
+        self._count_terms(keywords.index(self.conn, self.id, {entry.id: entry.text for entry in added}))
+        return added
 
     def annotate(self, entry_id: int, **values: Any) -> Entry:
         """Sets columns that no index is built on: `evidence`, `worth`, `attrs`, `said_at`, `ref`."""
@@ -123,7 +119,7 @@ class Bank:
         entry = self.entry(entry_id)
         growth = (status == "active") - (entry.status == "active")
         if growth > 0:
-            self._count_terms(keywords.index(self.conn, self.id, entry_id, entry.text))
+            self._count_terms(keywords.index(self.conn, self.id, {entry_id: entry.text}))
         elif growth < 0:
             self._count_terms(-keywords.remove(self.conn, entry_id))
         return self.annotate(entry_id, status=status, superseded_by=superseded_by, revision=self._advance(growth))

@@ -25,6 +25,8 @@ class Chore:
     name: str
     seconds: float
     run: Callable[[], object]
+    at_length: bool = False
+    """It may take minutes, so it runs apart from the others, and again at once for as long as it returns true."""
 
 
 class ThreadRunner:
@@ -55,11 +57,9 @@ class ThreadRunner:
             thread.join(timeout=max(end - time.monotonic(), 0))
 
     def _start_chores(self, chores: Sequence[Chore]) -> None:
-        self._spawn("chores", partial(self._do_chores, chores))
-        # Apart from the others, since a build can take minutes.
-        self._spawn(
-            "indexes", partial(self._do_chores, [Chore("index large banks", 30, self._curator.db.vectors.tend)])
-        )
+        chores = [*chores, Chore("index large banks", 30, self._curator.db.vectors.tend, at_length=True)]
+        self._spawn("chores", partial(self._do_chores, [chore for chore in chores if not chore.at_length]))
+        self._spawn("indexes", partial(self._do_chores, [chore for chore in chores if chore.at_length]))
 
     def _spawn(self, name: str, work: Callable[[], None]) -> None:
         self._threads.append(thread := threading.Thread(target=work, name=f"kenner_{name}", daemon=True))
@@ -89,7 +89,8 @@ class ThreadRunner:
             for chore in [chore for chore, when in due.items() if when <= time.monotonic()]:
                 due[chore] = time.monotonic() + chore.seconds
                 try:
-                    chore.run()
+                    while chore.run() and chore.at_length and not self._stopping.is_set():
+                        pass
                 except Exception as error:
                     log_failure(logger, f"The chore '{chore.name}' failed", error)
             self._stopping.wait(1)

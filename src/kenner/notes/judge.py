@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from kenner.encoders.classifier import Classifier, fitted_once
 from kenner.encoders.floats import Floats
 from kenner.encoders.local import Encoders
+from kenner.meaning.classifier import Classifier, fitted_once
 from kenner.memory.store import SPACES
 from kenner.notes.cues import DATE, WORK_ITEM, cue, is_generic, opens_log_entry
 from kenner.notes.markdown import Note

@@ -12,11 +12,14 @@ from kenner.db.paging import Page, Paging
 from kenner.errors import Conflict
 from kenner.memory.store import Memory
 from kenner.privacy.secrets import mask_secrets
-from kenner.solutions import decisions, index, outcomes, repeats, shelf
+from kenner.solutions import decisions, outcomes, repeats, shelf
 from kenner.solutions.decisions import Action, Cause, Record, Tally
 from kenner.solutions.entries import Lesson, Solution, Status
+from kenner.solutions.index import Vectors
 from kenner.solutions.outcomes import Outcomes
 from kenner.solutions.shelf import Shelf
+
+_INDEXED_AT_ONCE = 4
 
 
 @dataclass(frozen=True)
@@ -53,11 +56,17 @@ class Editor:
 
     def write(self, problem: str, solution: str, url: str | None = None, actor: str | None = None) -> Listing:
         """Publishes it as written, but for secrets. Its words count as public from now on."""
-        lesson = Lesson(mask_secrets(problem), mask_secrets(solution))
-        vectors = index.embed(self._memory, lesson)
+        return self.listed(self.write_all([(problem, solution, url)], actor))[0]
+
+    def write_all(self, written: Sequence[tuple[str, str, str | None]], actor: str | None) -> list[Solution]:
+        """As `write`, for many at once, which keeps every core embedding."""
+        lessons = [Lesson(mask_secrets(problem), mask_secrets(solution)) for problem, solution, _ in written]
+        vectors = Vectors(self._memory, lessons)
         with self._shelf(actor) as stored:
-            draft = stored.draft(lesson, "staff", vetted=True, url=url)
-            return _listed(stored.conn, [stored.publish(draft, vectors, "staff wrote it")])[0]
+            return [
+                stored.publish(stored.draft(lesson, "staff", vetted=True, url=url), vectors, "staff wrote it")
+                for lesson, (_, _, url) in zip(lessons, written, strict=True)
+            ]
 
     def edit(self, solution_id: str, actor: str | None = None, **changes: Unpack[Changes]) -> Listing:
         """Its status stays as it is."""
@@ -67,7 +76,7 @@ class Editor:
         # The wordings were cut from the same sentences, so they would keep what staff take out of the problem.
         wordings = before.wordings if problem == before.problem else ()
         lesson = Lesson(problem, fix, wordings, [word for word in before.doubtful if word in f"{problem}\n{fix}"])
-        vectors = index.embed(self._memory, lesson) if before.status == "published" else {}
+        vectors = Vectors(self._memory, [lesson] if before.status == "published" else [])
         with self._shelf(actor) as stored:
             edited = stored.edit(_unchanged(stored, before), lesson, changes.get("url", before.url), vectors)
             return _listed(stored.conn, [edited])[0]
@@ -76,7 +85,7 @@ class Editor:
         """Publishes a held or retired solution. A draft that repeats a published one is merged into it instead."""
         if (before := self.get(solution_id)).status == "published":
             return before
-        vectors = index.embed(self._memory, before.lesson)
+        vectors = repeats.vectors_for(self._memory, before.lesson)
         with self._shelf(actor) as stored:
             current = _unchanged(stored, before)
             untouched = not before.vetted and len(before.ticket_ids) == before.evidence == 1
@@ -118,6 +127,22 @@ class Editor:
             elif solution.status != ("published" if past.action == "publish" else "retired"):
                 raise Conflict("This solution has changed since. Undo the later decision instead.")
             return _listed(stored.conn, [stored.hold(solution, "staff undid a decision")])[0]
+
+    def index_anew(self) -> bool:
+        """Indexes a few of the solutions that an earlier release stored, and says whether there were any.
+
+        Until then each is found by its old entries, and one short transaction swaps them.
+        """
+        with self._db.read() as conn:
+            old = shelf.indexed_in_an_old_way(conn, _INDEXED_AT_ONCE)
+        if not old:
+            return False
+        vectors = Vectors(self._memory, [one.lesson for one in old])
+        with self._shelf(None) as stored:
+            for current in shelf.by_id(stored.conn, [one.id for one in old]).values():
+                if current.status == "published":
+                    stored.index(current, vectors)
+        return True
 
     @contextmanager
     def _shelf(self, actor: str | None) -> Iterator[Shelf]:

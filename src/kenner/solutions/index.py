@@ -1,8 +1,7 @@
-"""A published solution in the bank: one entry for each wording of its problem, and one for its fix."""
+"""A published solution in the bank: one entry for each wording of its problem, and one for each passage of its fix."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 from sqlalchemy import bindparam, select
 
@@ -13,41 +12,67 @@ from kenner.memory.bank import Bank
 from kenner.memory.entries import Draft
 from kenner.memory.store import Memory
 from kenner.privacy.spans import PLACEHOLDER
-from kenner.solutions.entries import Lesson
+from kenner.solutions.entries import Lesson, Solution
+from kenner.solutions.passages import passages
 from kenner.text.language import Language, detect
 
-Part = Literal["problem", "fix"]
-Vectors = Mapping[str, Floats]
-"""By the text that was embedded."""
+VERSION = 1
+"""Raise it when texts are cut or embedded in another way. Version 0 had one entry for the start of a fix."""
 
-_INDEXED_CHARS = 2000
+_INDEXED_CHARS, _TITLE_CHARS = 2000, 200
 
 _M = memories.c
 _REFS = select(_M.id, _M.ref).where(_M.id.in_(bindparam("ids")))
-_WORDINGS = select(_M.ref, _M.source, _M.attrs, _M.text, _M.vector).where(
+_ENTRIES = select(_M.id, _M.ref, _M.source, _M.attrs, _M.text, _M.vector).where(
     _M.bank_id == bindparam("bank"), _M.ref.in_(bindparam("refs"))
 )
 
 
 @dataclass(frozen=True)
-class Wording:
-    solution_id: str
-    part: Part
+class Indexed:
+    id: int
+    passage: int | None
+    """Its place among the solution's passages, or None for a wording of the problem."""
     language: Language
     text: str
     vector: Floats
 
 
-def embed(memory: Memory, lesson: Lesson) -> Vectors:
-    """Slow: call it outside a transaction."""
-    texts = list(dict.fromkeys([lesson.problem, *lesson.wordings, lesson.solution]))
-    return dict(zip(texts, memory.embed("solutions", [_searchable(text) for text in texts]), strict=True))
+class Vectors(dict[str, Floats]):
+    """Embeddings by their text. One that is missing is computed, which is slow: `add` them outside a transaction."""
+
+    def __init__(self, memory: Memory, lessons: Iterable[Lesson] = ()) -> None:
+        self._memory = memory
+        self.add(text for one in lessons for text in (one.problem, *one.wordings, *passage_texts(one)))
+
+    def add(self, texts: Iterable[str]) -> None:
+        if fresh := [text for text in dict.fromkeys(texts) if text not in self]:
+            self.update(zip(fresh, self._memory.embed("solutions", [_searchable(one) for one in fresh]), strict=True))
+
+    def __missing__(self, text: str) -> Floats:
+        self.add([text])
+        return self[text]
 
 
-def add(bank: Bank, solution_id: str, part: Part, texts: Sequence[str], vectors: Vectors, language: Language) -> None:
-    for text in dict.fromkeys(texts):
-        attrs = {"language": detect(text, language)}
-        bank.add(Draft(_searchable(text), vectors[text], now(), source=part, ref=solution_id, attrs=attrs))
+def passage_texts(lesson: Lesson) -> list[str]:
+    """Each passage under the solution's title and its own heading."""
+    title = lesson.problem[:_TITLE_CHARS]
+    return [
+        f"{title}: {one.heading[:_TITLE_CHARS]}\n{one.text}" if one.heading else f"{title}\n{one.text}"
+        for one in passages(lesson.solution)
+    ]
+
+
+def add(bank: Bank, solution: Solution, vectors: Vectors) -> None:
+    drafts = _wordings(solution, [solution.problem, *solution.wordings], vectors, solution.language)
+    for place, text in enumerate(passage_texts(solution.lesson)):
+        attrs = {"language": solution.language, "place": place}
+        drafts.append(Draft(_searchable(text), vectors[text], now(), source="passage", ref=solution.id, attrs=attrs))
+    bank.add_all(drafts)
+
+
+def add_wordings(bank: Bank, solution: Solution, texts: Sequence[str], vectors: Vectors, language: Language) -> None:
+    bank.add_all(_wordings(solution, texts, vectors, language))
 
 
 def remove(bank: Bank, solution_id: str, only: Collection[str] | None = None) -> None:
@@ -56,14 +81,24 @@ def remove(bank: Bank, solution_id: str, only: Collection[str] | None = None) ->
     bank.delete(entry.id for entry in entries if unwanted is None or entry.text in unwanted)
 
 
-def around(bank: Bank, entry_ids: Collection[int], most: int) -> dict[str, list[Wording]]:
-    """All wordings of the first `most` solutions that these entries belong to."""
+def around(bank: Bank, entry_ids: Collection[int], most: int, also: Iterable[str] = ()) -> dict[str, list[Indexed]]:
+    """All entries of the first `most` solutions that these entries belong to, and of those in `also`."""
     refs = {row.id: row.ref for row in bank.conn.execute(_REFS, {"ids": list(entry_ids)})}
-    wanted = list(dict.fromkeys(refs[entry_id] for entry_id in entry_ids if entry_id in refs))[:most]
-    found: dict[str, list[Wording]] = {}
-    for ref, part, attrs, text, vector in bank.conn.execute(_WORDINGS, {"bank": bank.id, "refs": wanted}):
-        found.setdefault(ref, []).append(Wording(ref, part, attrs["language"], text, vector))
+    wanted = [*list(dict.fromkeys(refs[entry_id] for entry_id in entry_ids if entry_id in refs))[:most], *also]
+    found: dict[str, list[Indexed]] = {}
+    for row in bank.conn.execute(_ENTRIES, {"bank": bank.id, "refs": wanted}):
+        passage = None if row.source == "problem" else row.attrs.get("place", 0)
+        found.setdefault(row.ref, []).append(Indexed(row.id, passage, row.attrs["language"], row.text, row.vector))
     return found
+
+
+def _wordings(solution: Solution, texts: Sequence[str], vectors: Vectors, language: Language) -> list[Draft]:
+    return [
+        Draft(
+            _searchable(text), vectors[text], now(), "problem", solution.id, attrs={"language": detect(text, language)}
+        )
+        for text in dict.fromkeys(texts)
+    ]
 
 
 def _searchable(text: str) -> str:

@@ -1,33 +1,25 @@
 """The shared solutions as the agent uses them: finding one for a question, and hearing how it went."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from sqlalchemy import Connection
 
 from kenner.db.walls import unconfined
 from kenner.encoders.floats import Floats
+from kenner.meaning.weights import threshold
 from kenner.memory.store import Memory
-from kenner.solutions import matching, outcomes, roles, shelf
+from kenner.solutions import outcomes, questions, roles, shelf
 from kenner.solutions.decisions import Cause
 from kenner.solutions.editor import Editor
 from kenner.solutions.entries import Solution
 from kenner.solutions.outcomes import Outcome
-from kenner.solutions.scoring import SURE
+from kenner.solutions.questions import Question
+from kenner.solutions.search import Found, search
 from kenner.solutions.shelf import Shelf
 
 _MOST_MATCHES = 3
-_OUTCOMES_WEIGHT = 0.2
-_RIVAL, _CONTENDER = 0.2, 0.06  # how far behind the best a solution may be before its outcomes count, and after
-
-
-@dataclass(frozen=True)
-class Match:
-    solution: Solution
-    score: float
-    sure: bool
-    """Good enough to be quoted with no model to judge it."""
+_CONTENDER = 0.2  # of the best match's chance
 
 
 class Library:
@@ -35,29 +27,33 @@ class Library:
         self._memory, self._db = memory, memory.db
         self.editor = Editor(memory)
 
-    def match(self, query: str, vector: Floats | None = None) -> list[Match]:
-        """Published solutions for `query`, best first; none when unsure. `vector` is its embedding in space `both`."""
-        if vector is None:
-            vector = self._memory.embed("solutions", [query])[0]
+    def search(self, question: Question, setup: Collection[str] = ()) -> list[Found]:
+        """Best first, however weak. `setup` are the terms of the customer's facts."""
         with self._db.read() as conn:
             bank = self._memory.find(conn, "solutions")
-            fits = matching.rank(bank, self._memory.encoders, query, vector) if bank else {}
-            if (top := max(fits.values(), default=0.0)) < SURE:
-                return []
-            fits = {ref: fit for ref, fit in fits.items() if fit >= max(top - _RIVAL, SURE - _CONTENDER)}
-            # Outcomes order the solutions that fit. No number of thanks makes one fit another question.
-            fared = outcomes.of(conn, fits)
-            scores = {ref: fit + _OUTCOMES_WEIGHT * fared[ref].standing for ref, fit in fits.items()}
-            best = sorted(scores, key=lambda ref: (fits[ref] < SURE, -scores[ref]))[:_MOST_MATCHES]
-            found = shelf.by_id(conn, [ref for ref in best if scores[ref] >= scores[best[0]] - _CONTENDER])
-        published = [found[ref] for ref in best if ref in found and found[ref].status == "published"]
-        return [Match(one, scores[one.id], fits[one.id] >= SURE) for one in published]
+            return search(bank, self._memory.encoders, question, setup) if bank else []
+
+    def question(self, text: str, vector: Floats | None = None) -> Question:
+        """`vector` is the text's embedding in space `both`, where the caller has it."""
+        vectors = self._memory.embed("solutions", [text]) if vector is None else vector[None]
+        return questions.read(self._memory.encoders, [text], vectors)[0]
+
+    def match(self, query: str, vector: Floats | None = None) -> list[Solution]:
+        """Published solutions for `query`, best first; none when unsure."""
+        found = [one for one in self.search(self.question(query, vector)) if not one.misses][:_MOST_MATCHES]
+        if not found or found[0].chance < _least_chance(found[0].solution):
+            return []
+        contenders = (one for one in found if one.chance >= _CONTENDER * found[0].chance)
+        return [solution for one in contenders for solution in (one.solution, *one.beside)][:_MOST_MATCHES]
+
+    def published(self, solution_ids: Collection[str]) -> dict[str, Solution]:
+        with self._db.read() as conn:
+            return {one.id: one for one in shelf.by_id(conn, solution_ids).values() if one.status == "published"}
 
     def warm_up(self) -> None:
-        """Fits the classifier and loads the reranker, so that no customer waits for either."""
+        """Fits the classifier, so that no ticket waits for it."""
         encoders = self._memory.encoders
         roles.judge(encoders, "customer", ["hello"], encoders.embed(["hello"]))
-        encoders.rerank("hello", ["hello"])
 
     def record_outcome(self, conn: Connection, customer_id: str, solution_ids: Sequence[str], outcome: Outcome) -> None:
         known = shelf.by_id(conn, solution_ids)
@@ -74,3 +70,8 @@ class Library:
         shown = ("id", "problem", "solution", "status", "created_at")
         learned = [{name: getattr(one, name) for name in shown} for one in shelf.of_customer(conn, customer_id)]
         return {"from_your_tickets": learned, "votes": outcomes.cast_by(conn, customer_id)}
+
+
+def _least_chance(solution: Solution) -> float:
+    """Questions that staff have written down lie close to many that they do not answer."""
+    return threshold("match_written" if solution.source == "staff" and not solution.url else "match")

@@ -1,7 +1,7 @@
 """How the curator turns resolved tickets into shared solutions."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal
 
 from kenner.errors import NotFound
@@ -12,7 +12,7 @@ from kenner.memory.entries import Entry
 from kenner.memory.journal import Observation
 from kenner.memory.store import Memory
 from kenner.settings import Settings
-from kenner.solutions import index, repeats, shelf, vocabulary
+from kenner.solutions import repeats, shelf, vocabulary
 from kenner.solutions.decisions import Cause
 from kenner.solutions.distiller import Distilled, Distiller
 from kenner.solutions.entries import Lesson, Nothing, Solution
@@ -25,7 +25,7 @@ _WORDINGS_OF_A_REPEAT = 2
 @dataclass(frozen=True)
 class Proposal:
     distilled: Distilled
-    vectors: Vectors = field(default_factory=dict)
+    vectors: Vectors
 
 
 @dataclass(frozen=True)
@@ -82,13 +82,13 @@ class SolutionsPolicy:
         try:
             return self._propose(observation.ticket_id or "", typed.get("problem"), typed.get("solution"))
         except NotFound:
-            return Proposal(Distilled(Nothing("the ticket was erased"), None))
+            return Proposal(Distilled(Nothing("the ticket was erased"), None), Vectors(self._memory))
 
     def _propose(self, ticket_id: str, problem: str | None, solution: str | None) -> Proposal:
         distilled = self._distiller.distil(ticket_id, problem, solution)
         if isinstance(distilled.result, Nothing):
-            return Proposal(distilled)
-        return Proposal(distilled, index.embed(self._memory, distilled.result))
+            return Proposal(distilled, Vectors(self._memory))
+        return Proposal(distilled, repeats.vectors_for(self._memory, distilled.result))
 
     def _learn(self, stored: Shelf, proposal: Proposal, earlier: Sequence[Solution], typed: bool) -> None:
         lesson = proposal.distilled.result

@@ -8,9 +8,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from kenner.encoders.classifier import Classifier, fitted_once
 from kenner.encoders.floats import Floats, unit
 from kenner.encoders.local import Encoders
+from kenner.meaning.classifier import Classifier, fitted_once
 from kenner.solutions.dialogue import Role
 from kenner.text.packaged import labelled_lines, packaged
 

@@ -21,12 +21,13 @@ from kenner.solutions.index import Vectors
 from kenner.text.language import detect
 
 BUDGET = 5_000_000
-"""Wordings and fixes in the bank: about a million solutions."""
+"""Wordings and passages in the bank: about a million solutions."""
 
 REPEAT = "it repeats a published solution"
 
 _COLUMNS = [solutions.c[one.name] for one in fields(Solution)]
 _BY_ID = select(*_COLUMNS).where(solutions.c.id.in_(bindparam("ids")))
+_INDEXED = update(solutions).where(solutions.c.id == bindparam("indexed")).values(index_version=index.VERSION)
 
 
 def get(conn: Connection, solution_id: str) -> Solution:
@@ -42,6 +43,11 @@ def by_id(conn: Connection, ids: Collection[str]) -> dict[str, Solution]:
 def page(conn: Connection, paging: Paging, status: Status) -> Page[Solution]:
     query = select(*_COLUMNS).filter_by(status=status)
     return paged(conn, query, [solutions.c.created_at, solutions.c.id], paging, lambda row: Solution(*row))
+
+
+def indexed_in_an_old_way(conn: Connection, most: int) -> list[Solution]:
+    query = select(*_COLUMNS).where(solutions.c.status == "published", solutions.c.index_version < index.VERSION)
+    return [Solution(*row) for row in conn.execute(query.limit(most))]
 
 
 def learned_from(conn: Connection, ticket_id: str) -> list[Solution]:
@@ -79,7 +85,7 @@ class Shelf:
 
     def publish(self, solution: Solution, vectors: Vectors, reason: str, **values: Any) -> Solution:
         published = self._change(solution.id, status="published", draft_of=None, doubtful=[], **values)
-        self._index(published, vectors)
+        self.index(published, vectors)
         self.note("publish", reason, solution.id)
         self._hold_budget(sparing=solution.id)
         return published
@@ -93,7 +99,7 @@ class Shelf:
     def edit(self, solution: Solution, lesson: Lesson, url: str | None, vectors: Vectors) -> Solution:
         edited = self._change(solution.id, vetted=True, url=url, **_columns(lesson))
         if edited.status == "published":
-            self._index(edited, vectors)
+            self.index(edited, vectors)
         self.note("edit", "staff edited it", solution.id)
         return edited
 
@@ -102,7 +108,7 @@ class Shelf:
         fresh = [text for text in dict.fromkeys(wordings) if text not in (into.problem, *into.wordings)]
         fresh = fresh[: MOST_WORDINGS - len(into.wordings)]
         evidence = into.evidence + self._link(into.id)
-        index.add(self.bank, into.id, "problem", fresh, vectors, detect(lesson.problem, into.language))
+        index.add_wordings(self.bank, into, fresh, vectors, detect(lesson.problem, into.language))
         self.note("merge", REPEAT, into.id, lesson=asdict(lesson), added=fresh)
         self._hold_budget(sparing=into.id)
         return self._change(into.id, evidence=evidence, wordings=[*into.wordings, *fresh])
@@ -126,10 +132,10 @@ class Shelf:
         self.note(action, reason, solution_id)
         return self._change(solution_id, status=status)
 
-    def _index(self, solution: Solution, vectors: Vectors) -> None:
+    def index(self, solution: Solution, vectors: Vectors) -> None:
         self._unindex(solution.id)
-        index.add(self.bank, solution.id, "problem", [solution.problem, *solution.wordings], vectors, solution.language)
-        index.add(self.bank, solution.id, "fix", [solution.solution], vectors, solution.language)
+        index.add(self.bank, solution, vectors)
+        self.conn.execute(_INDEXED, {"indexed": solution.id})
         if solution.source == "staff":
             text = "\n".join([solution.problem, solution.solution, solution.url or ""])
             vocabulary.add_article(self.conn, solution.id, text)

@@ -1,7 +1,10 @@
-"""Tells English from German by their function words."""
+"""The languages that Kenner speaks, the data in their folders, and which of them a text is in."""
 
 import re
-from typing import Literal
+from functools import cache
+from typing import Any, Literal, get_args
+
+from kenner.text.packaged import packaged
 
 Language = Literal["en", "de"]
 
@@ -18,6 +21,17 @@ unseren unserer vom von vor war warum was welche wenn werden wie wir wird wo wur
 FUNCTION_WORDS = frozenset(f"{_ENGLISH} {_GERMAN}".split())
 _SIGNS_OF_ENGLISH = frozenset(f"{_ENGLISH} hello hey please thanks thank yes need want help".split())
 _SIGNS_OF_GERMAN = frozenset(f"{_GERMAN} hallo moin servus guten bitte danke nein brauche möchte hilfe".split())
+
+
+def in_every_language(name: str) -> list[dict[str, Any]]:
+    """The file of this name in each language's folder."""
+    return [packaged(__package__, f"languages/{code}/{name}") for code in get_args(Language)]
+
+
+@cache
+def cues(kind: str) -> tuple[Any, ...]:
+    """What all languages list under `kind` in their cues."""
+    return tuple(cue for listed in in_every_language("cues") for cue in listed[kind])
 
 
 def detect(text: str, default: Language = "en") -> Language:

@@ -1,88 +1,131 @@
-"""What built-in mode does with a message."""
+"""Carries out what built-in mode has decided, and words it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
 
 from anyio import to_thread
 
 from kenner.agent.blocks import joined
-from kenner.agent.built_in.arguments import fill
-from kenner.agent.built_in.intents import Intent
+from kenner.agent.built_in import decisions
+from kenner.agent.built_in.decisions import Ranking, Situation, Step
 from kenner.agent.built_in.routing import Routing
-from kenner.agent.context import Recalled, fact_source
+from kenner.agent.context import Recalled, Recaller
+from kenner.agent.last_time import last_time
 from kenner.agent.phrases import phrase
-from kenner.agent.replies import Action
-from kenner.agent.tools.tool import Tool
+from kenner.agent.quotes import ANSWER_CHARS, Quote
+from kenner.agent.replies import Button, Card
+from kenner.agent.tools.cards import form_for
 from kenner.agent.turn import Turn
-from kenner.agent.wording import ask_for_the_rest, quote_fix, report
-from kenner.encoders.local import Encoders
-from kenner.memory.facts.extraction import states_fact
-from kenner.memory.facts.relevance import asks_about_self
+from kenner.agent.wording import ask_for_the_rest, report
+from kenner.db.database import Database
+from kenner.solutions.passages import quote
+from kenner.solutions.search import Found
 
-_BARE_ANSWER_WORDS = 8
+_OFFERED_CHARS = 300
 
 
 class BuiltInAnswers:
-    def __init__(self, name: str, encoders: Encoders, routing: Routing) -> None:
-        self._name, self._encoders, self._routing = name, encoders, routing
+    def __init__(self, name: str, db: Database, recaller: Recaller, routing: Routing) -> None:
+        self._name, self._db, self._recaller, self._routing = name, db, recaller, routing
 
-    async def answer(self, turn: Turn, recalled: Recalled, intent: Intent) -> str:
-        chosen = await to_thread.run_sync(self._choose, turn, recalled, intent)
-        if isinstance(chosen, str):
-            return chosen
-        outcome = await turn.call(turn.tools[chosen.tool], chosen.arguments)
-        if outcome.status == "invalid":
-            ask_for_the_rest(turn, outcome)
-        return report(turn)
+    async def answer(self, turn: Turn, recalled: Recalled) -> str:
+        return await self.take(turn, recalled, await to_thread.run_sync(self._decide, turn, recalled))
 
-    def _choose(self, turn: Turn, recalled: Recalled, intent: Intent) -> str | Action:
-        """The surest reading first. When none holds, a person takes over."""
-        if intent != "other":
-            return self._move(turn, intent)
-        route = self._routing.best(turn.tools.values(), turn.text, recalled.vector, turn.language)
-        if continued := _continued_form(turn, route.tool if route and route.sure else None):
-            return continued
-        if asks_about_self(self._encoders, recalled.meaning, turn.text):
-            # A tool knows "which plan are we on?" better than memory does.
-            return _action(turn, route.tool) if route and not route.tool.confirm else _known(turn, recalled)
-        if route and route.sure:
-            return _action(turn, route.tool)
-        if quoted := quote_fix(turn, recalled):
-            return quoted
-        if states_fact(self._encoders, turn.text, recalled.meaning):
-            return phrase(turn.language, "noted" if turn.customer.memory_enabled else "not_noted")
-        return _action(turn, route.tool) if route else _hand_over(turn, "no_fix")
+    async def take(self, turn: Turn, recalled: Recalled, steps: Sequence[Step]) -> str:
+        turn.move = "other"
+        said = [await self._take(turn, recalled, step) for step in steps]
+        if any(isinstance(step, decisions.Act | decisions.Form) for step in steps):
+            turn.move = "answer"
+            said.append(report(turn))
+        return joined(*said, turn.offer.data["text"] if turn.offer else None)
 
-    def _move(self, turn: Turn, intent: Intent) -> str:
-        if intent in ("person", "not_helped"):
-            return _hand_over(turn, "handed_over")
-        text = phrase(turn.language, intent, name=self._name)
-        if intent == "abilities" and turn.tools:
+    def _decide(self, turn: Turn, recalled: Recalled) -> list[Step]:
+        whole, *parts = (
+            Ranking(one.question, one.found, self._routing.rank(turn.tools.values(), one.question, turn.so_far.tool))
+            for one in (recalled.whole, *recalled.parts)
+        )
+        waiting = turn.ticket.status == "waiting"
+        return decisions.decide(Situation(whole, turn.local_time().date(), parts, turn.so_far, turn.tools, waiting))
+
+    async def _take(self, turn: Turn, recalled: Recalled, step: Step) -> str | None:
+        match step:
+            case decisions.Answer():
+                return _answer(turn, step)
+            case decisions.Pick(place):
+                return _picked(turn, await to_thread.run_sync(self._recaller.quotes, [place]))
+            case decisions.Offer(found):
+                turn.move = "answer" if turn.quotes else "offer"
+                _offer(turn, found, "offer_for_the_rest" if turn.quotes else "offer")
+            case decisions.Act(action) if action.tool in turn.tools:
+                if (outcome := await turn.call(turn.tools[action.tool], action.arguments)).status == "invalid":
+                    ask_for_the_rest(turn, outcome)
+            case decisions.Form(tool):
+                turn.forms.append(form_for(tool, {}))
+            case decisions.Withdraw():
+                turn.withdrawn = [one.id for one in turn.so_far.pending]
+            case decisions.Ask(key):
+                turn.move = "ask"
+                return phrase(turn.language, key)
+            case decisions.HandOver(key):
+                return _hand_over(turn, key)
+            case decisions.Say(key):
+                return await self._say(turn, recalled, key)
+        return None
+
+    async def _say(self, turn: Turn, recalled: Recalled, key: str) -> str:
+        if key in ("about_me", "last_time", "noted") and not turn.customer.memory_enabled:
+            return phrase(turn.language, "not_noted" if key == "noted" else "memory_off")
+        if key == "last_time":
+            return await to_thread.run_sync(last_time, self._db, turn)
+        if key == "about_me":
+            turn.facts = recalled.facts
+            known = "\n".join(f"- {fact.text}" for fact in recalled.facts)
+            return joined(phrase(turn.language, "known" if known else "nothing_known"), known)
+        text = phrase(turn.language, key, name=self._name)
+        if key == "abilities" and turn.tools:
             listed = "\n".join(f"- {tool.title}" for tool in turn.tools.values())
             return joined(text, phrase(turn.language, "abilities_tools"), listed)
         return text
 
 
-def _action(turn: Turn, tool: Tool) -> Action:
-    return Action(tool=tool.name, arguments=fill(tool.schema, turn.text, turn.local_time().date()))
+def _answer(turn: Turn, answer: decisions.Answer) -> str:
+    found = answer.found
+    text = quote(found.solution.solution, found.passage, ANSWER_CHARS, own_heading=answer.again)
+    said = _quoted(turn, Quote(found.solution, found.passage, text), answer.again)
+    _offer(turn, answer.related, "related")
+    return said
 
 
-def _continued_form(turn: Turn, asked_for: Tool | None) -> Action | None:
-    """Where the last reply was a form, a short message such as "INV-1002" fills it."""
-    cards = turn.earlier[-1].details.get("cards", ()) if turn.earlier else ()
-    form = next((Action(**card["action"]) for card in cards if card["type"] == "form" and card["action"]), None)
-    if form is None or form.tool not in turn.tools or len(turn.text.split()) > _BARE_ANSWER_WORDS:
-        return None
-    tool = turn.tools[form.tool]
-    missing = {name: field for name, field in tool.schema.get("properties", {}).items() if name not in form.arguments}
-    more = fill({**tool.schema, "properties": missing}, turn.text, turn.local_time().date())
-    return Action(tool=tool.name, arguments=form.arguments | more) if more and asked_for in (None, tool) else None
+def _picked(turn: Turn, quotes: Sequence[Quote]) -> str:
+    if not quotes:
+        return _hand_over(turn, "no_longer_there")
+    turn.picked = quotes[0].solution.id
+    return _quoted(turn, quotes[0], again=False)
 
 
-def _known(turn: Turn, recalled: Recalled) -> str:
-    if not recalled.facts:
-        return phrase(turn.language, "nothing_known" if turn.customer.memory_enabled else "memory_off")
-    turn.sources = [fact_source(fact) for fact in recalled.facts]
-    return joined(phrase(turn.language, "known"), "\n".join(f"- {fact.text}" for fact in recalled.facts))
+def _quoted(turn: Turn, one: Quote, again: bool) -> str:
+    turn.move = "repeat" if again else "answer"
+    turn.quotes.append(one)
+    lead = "solution" if one.solution.source == "ticket" else "article_again" if again else "article"
+    return joined(phrase(turn.language, lead, title=one.title), one.text, one.solution.url)
+
+
+def _offer(turn: Turn, found: Sequence[Found], key: str) -> None:
+    """The text lists the titles too, for channels that have no buttons."""
+    quotes = (Quote.of(one, _OFFERED_CHARS, sure=False) for one in found)
+    by_label: dict[str, Quote] = {}
+    for one in quotes:
+        by_label.setdefault(one.title, replace(one, label=one.title))
+    if not by_label:
+        return
+    turn.quotes += by_label.values()
+    asking = phrase(turn.language, key)
+    labels = [*by_label] if key == "related" else [*by_label, phrase(turn.language, "none_of_these")]
+    listed = "\n".join(f"{n}. {label}" for n, label in enumerate(by_label, 1))
+    buttons = [Button(label=label) for label in labels]
+    turn.offer = Card(type="offer", title=asking, data={"text": joined(asking, listed)}, buttons=buttons)
 
 
 def _hand_over(turn: Turn, key: str) -> str:
-    turn.handoff = True
+    turn.handoff, turn.move = True, "answer"
     return phrase(turn.language, "still_waiting" if turn.ticket.status == "waiting" else key)

@@ -24,10 +24,17 @@ _NUMBER_WORDS = {
 }
 
 
-def fill(schema: Schema, text: str, today: date) -> Arguments:
-    """A value counts only where it is the one candidate for its argument, and a candidate for no other."""
+def fill(schema: Schema, text: str, today: date, unlike: Mapping[str, Any] = {}) -> Arguments:
+    """A value counts only where it is the one candidate for its argument, and a candidate for no other.
+
+    A correction may repeat the wrong value beside the right one, so the values in `unlike` are no candidates.
+    """
     fields = {name: _resolved(field, schema) for name, field in schema.get("properties", {}).items()}
-    candidates = {name: _candidates(name, field, text, today) for name, field in fields.items()}
+    candidates = {
+        name: [one for one in _candidates(name, field, text, today) if one != unlike.get(name)]
+        for name, field in fields.items()
+        if name not in _FREE_TEXT or name not in unlike
+    }
     return {
         name: found[0]
         for name, found in candidates.items()
@@ -35,10 +42,14 @@ def fill(schema: Schema, text: str, today: date) -> Arguments:
     }
 
 
-def names_a_value(schema: Schema, text: str) -> bool:
-    """Whether the message holds one of an argument's choices, or a value in its pattern."""
-    fields = (_resolved(field, schema) for field in schema.get("properties", {}).values())
-    return any(_candidates("", field, text, date.min) for field in fields if "enum" in field or _is_coded(field))
+def named_values(schema: Schema, text: str) -> tuple[int, int]:
+    """For how many arguments the message holds a value in their pattern, and for how many one of their choices."""
+    fields = [_resolved(field, schema) for field in schema.get("properties", {}).values()]
+    named = [
+        field for field in fields if ("enum" in field or _is_coded(field)) and _candidates("", field, text, date.min)
+    ]
+    choices = sum("enum" in field for field in named)
+    return len(named) - choices, choices
 
 
 def _is_coded(field: Schema) -> bool:

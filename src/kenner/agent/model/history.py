@@ -44,7 +44,9 @@ def history(messages: Sequence[Message]) -> History:
 def _last_cards(messages: Sequence[Message]) -> list[str]:
     """The next message often points at one: "refund the second one"."""
     for message in reversed(messages):
-        if cards := [card["data"] for card in message.details.get("cards", ()) if card["type"] != "form"]:
+        if cards := [
+            card["data"] for card in message.details.get("cards", ()) if card["type"] not in ("form", "offer")
+        ]:
             return [shorten(mask_secrets(json.dumps(cards, ensure_ascii=False)), _CARD_TOKENS)]
     return []
 

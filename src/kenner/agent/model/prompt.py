@@ -4,7 +4,8 @@ import json
 
 from pydantic_ai.messages import ModelMessage, ModelRequest, ModelResponse, TextPart, UserPromptPart
 
-from kenner.agent.blocks import block, inert, joined, recalled_block
+from kenner.agent.blocks import block, inert, joined
+from kenner.agent.context import recalled_block
 from kenner.agent.model.history import history
 from kenner.agent.turn import Turn
 from kenner.privacy.secrets import mask_secrets
@@ -31,7 +32,7 @@ def conversation(turn: Turn, results: str = "") -> list[ModelMessage]:
     latest = joined(
         _setting(turn),
         block("this customer", _about(turn)),
-        recalled_block(turn.sources),
+        recalled_block(turn.facts, turn.given),
         block("earlier in this ticket", past.older),
         block("cards shown last", past.cards),
         inert(turn.text),

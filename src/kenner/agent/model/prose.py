@@ -3,6 +3,11 @@
 import re
 from collections.abc import Callable, Collection
 
+from anyio import to_thread
+
+from kenner.text.sentences import sentences
+
+_MORE = "X"
 _MARKUP = (
     r"<\s?/?(?:tool_calls?|tool_use|function(?:_calls?)?|invoke)\b|<\|[a-z_]{1,30}\|>|\[TOOL_CALLS\]|\bto=functions\."
     r"""|["'](?:name|tool|function)["']\s{0,9}:\s{0,9}["'][\w.-]{1,64}["']\s{0,9},\s{0,9}["'](?:arguments|parameters|args)["']"""
@@ -28,15 +33,26 @@ class ProseCalls:
 
 
 class Relay:
-    """Passes on streamed text, one piece late: Groq sends a failed call as the last piece of a stream."""
+    """Passes on streamed text by whole sentences, as long as each `passes`.
 
-    def __init__(self, prose: ProseCalls, emit: Callable[[str], None]) -> None:
-        self._prose, self._emit = prose, emit
-        self._text = ""
-        self.sent = 0
+    It is one piece late: Groq sends a failed call as the last piece of a stream.
+    """
 
-    def feed(self, piece: str) -> None:
-        if (safe := self._prose.safe_length(self._text, self.sent)) > self.sent:
-            self._emit(self._text[self.sent : safe])
-            self.sent = safe
+    def __init__(self, prose: ProseCalls, passes: Callable[[str], bool], emit: Callable[[str], None]) -> None:
+        self._prose, self._passes, self._emit = prose, passes, emit
+        self._text, self._safe, self._sent, self._stopped = "", 0, 0, False
+
+    async def feed(self, piece: str) -> None:
+        self._safe = self._prose.safe_length(self._text, self._safe)
+        if not self._stopped and (whole := _whole_sentences(self._text[self._sent : self._safe])):
+            self._stopped = not await to_thread.run_sync(self._passes, whole)
+            if not self._stopped:
+                self._emit(whole)
+                self._sent += len(whole)
         self._text += piece
+
+
+def _whole_sentences(text: str) -> str:
+    """All but the last, which may go on. A lead-in waits for what it leads in to."""
+    *ended, last = sentences(text + _MORE)
+    return text[: len(text) + len(_MORE) - len(last)] if ended and not ended[-1].endswith(":") else ""

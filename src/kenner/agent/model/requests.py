@@ -21,6 +21,7 @@ from pydantic_ai.messages import (
 )
 from pydantic_ai.models import Model, ModelRequestParameters
 
+from kenner.agent.model.check import Check
 from kenner.agent.model.prose import ProseCalls, Relay
 from kenner.agent.replies import Mode
 from kenner.agent.tools.tool import Tool
@@ -57,6 +58,7 @@ class Provider:
 class Request:
     instructions: str
     messages: Sequence[ModelMessage]
+    check: Check
     tools: Sequence[Tool] = ()
 
 
@@ -103,7 +105,7 @@ class Models:
         return None
 
     async def _once(self, model: Model, turn: Turn, request: Request) -> Said:
-        relay = Relay(self._prose, lambda text: turn.tell("text", text=storable(text)))
+        relay = Relay(self._prose, request.check.passes, lambda text: turn.stream(storable(text)))
         said = Said()
         turn.model_calls += 1
         try:
@@ -113,8 +115,8 @@ class Models:
             said = self._read(model, response)
             return said
         finally:
-            if relay.sent and (said.calls or not said.text):
-                turn.tell("reset")
+            if said.calls or not said.text:
+                turn.take_back()
 
     async def _send(self, model: Model, request: Request, relay: Relay | None) -> ModelResponse:
         parameters = ModelRequestParameters(
@@ -143,7 +145,7 @@ class Models:
                         PartStartEvent(part=TextPart(content=piece))
                         | PartDeltaEvent(delta=TextPartDelta(content_delta=piece))
                     ):
-                        relay.feed(piece)
+                        await relay.feed(piece)
             return stream.get()
 
     def _read(self, model: Model, response: ModelResponse) -> Said:

@@ -1,4 +1,4 @@
-"""The tools that a model always has."""
+"""The tools that a model always has. A host app's own `last_conversation` takes the place of this one."""
 
 from dataclasses import replace
 from typing import Annotated
@@ -6,13 +6,14 @@ from typing import Annotated
 from anyio import to_thread
 from pydantic import Field
 
-from kenner.agent.blocks import recalled_block
-from kenner.agent.context import solution_sources
+from kenner.agent.last_time import last_time
+from kenner.agent.quotes import Quote, for_a_prompt, quotes_block
 from kenner.agent.tools.functions import function_tool
 from kenner.agent.tools.tool import Call, Tool
 from kenner.agent.turn import Turn
 from kenner.db.database import Database
 from kenner.desk.conversations import Conversations
+from kenner.meaning.weights import threshold
 from kenner.privacy.secrets import mask_secrets
 from kenner.solutions.library import Library
 
@@ -29,7 +30,15 @@ def hand_over() -> None:
     """Pass the conversation to a person on the support team."""
 
 
-_DECLARED = {one.__name__: function_tool(one, None, None) for one in (remember_preference, search_solutions, hand_over)}
+def last_conversation() -> None:
+    """Look up the subject and outcome of this customer's last ticket. Use when they ask about it."""
+
+
+_DECLARED = {
+    one.__name__: function_tool(one, None, None)
+    for one in (remember_preference, search_solutions, hand_over, last_conversation)
+}
+_MOST_FOUND = 3
 
 
 class StandardTools:
@@ -42,9 +51,12 @@ class StandardTools:
             return "Noted."
 
         async def search(call: Call) -> str:
-            found = solution_sources(await to_thread.run_sync(self._library.match, call.arguments["query"]))
-            turn.sources += [source for source in found if source not in turn.sources]
-            return recalled_block(found) or "No known fix fits."
+            found = await to_thread.run_sync(self._search, call.arguments["query"])
+            turn.given += [one for one in found if one not in turn.given]
+            return quotes_block(found) or "No known fix fits."
+
+        async def look_back(call: Call) -> str:
+            return await to_thread.run_sync(last_time, self._db, turn)
 
         async def pass_on(call: Call) -> str:
             turn.handoff = True
@@ -52,8 +64,12 @@ class StandardTools:
 
         invokers = {"search_solutions": search, "hand_over": pass_on}
         if turn.customer.memory_enabled:
-            invokers["remember_preference"] = remember
+            invokers |= {"remember_preference": remember, "last_conversation": look_back}
         return {name: replace(_DECLARED[name], invoke=invoke) for name, invoke in invokers.items()}
+
+    def _search(self, query: str) -> list[Quote]:
+        found = self._library.search(self._library.question(mask_secrets(query)))
+        return for_a_prompt(found[:_MOST_FOUND], threshold("sure"))
 
     def _record(self, turn: Turn, preference: str) -> None:
         details = {"message": turn.text, "language": turn.language}

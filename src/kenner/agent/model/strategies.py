@@ -7,6 +7,7 @@ from anyio import to_thread
 from pydantic_ai.messages import ModelMessage, ModelRequest, ToolCallPart, ToolReturnPart, UserPromptPart
 
 from kenner.agent.blocks import block, joined
+from kenner.agent.model.check import Check
 from kenner.agent.model.prompt import PROMPTS, conversation, instructions
 from kenner.agent.model.requests import Models, Request, Said
 from kenner.agent.model.standard_tools import StandardTools
@@ -15,6 +16,7 @@ from kenner.agent.tools.dispatch import Outcome
 from kenner.agent.tools.tool import Tool
 from kenner.agent.turn import Turn
 from kenner.agent.wording import ask_for_the_rest, report
+from kenner.encoders.local import Encoders
 from kenner.errors import ModelFailed
 from kenner.settings import Settings
 from kenner.text.storable import json_object
@@ -25,26 +27,36 @@ _MISTAKES = 2  # retries after an unknown tool, bad arguments or a botched answe
 class ModelAnswers:
     """Raises `ModelFailed` where no model gives a usable answer."""
 
-    def __init__(self, name: str, settings: Settings, models: Models, standard: StandardTools) -> None:
+    def __init__(
+        self, name: str, settings: Settings, encoders: Encoders, models: Models, standard: StandardTools
+    ) -> None:
         self._name, self._settings, self._models, self._standard = name, settings, models, standard
+        self._encoders = encoders
 
-    async def answer(self, turn: Turn) -> str:
+    async def answer(self, turn: Turn) -> str | None:
         tools = self._standard.for_turn(turn) | dict(turn.tools)
         messages = await to_thread.run_sync(conversation, turn)
         strategy = self._loop if self._settings.strategy == "loop" else self._route
-        return await strategy(turn, tools, messages)
+        check = Check(self._encoders, turn, self._settings.instructions)
+        return await _checked(turn, check, await strategy(turn, check, tools, messages))
 
-    async def word(self, turn: Turn) -> str:
+    async def word(self, turn: Turn) -> str | None:
+        check = Check(self._encoders, turn, self._settings.instructions)
+        return await _checked(turn, check, await self._word(turn, check))
+
+    async def _word(self, turn: Turn, check: Check) -> str:
         """Puts the turn's results into words. No tool is offered, so nothing in a result can cause another call."""
         results = block("results", (f"{one.tool}: {one.text}" for one in turn.outcomes))
         messages = await to_thread.run_sync(conversation, turn, results)
-        said = await self._models.ask(turn, Request(self._instructions("word"), messages))
+        said = await self._models.ask(turn, Request(self._instructions("word"), messages, check))
         return said.text if said.text and not said.calls else report(turn)
 
-    async def _loop(self, turn: Turn, tools: Mapping[str, Tool], messages: list[ModelMessage]) -> str:
+    async def _loop(self, turn: Turn, check: Check, tools: Mapping[str, Tool], messages: list[ModelMessage]) -> str:
         mistakes = 0
         for _ in range(self._settings.max_steps):
-            said = await self._models.ask(turn, Request(self._instructions("tools"), messages, [*tools.values()]))
+            said = await self._models.ask(
+                turn, Request(self._instructions("tools"), messages, check, [*tools.values()])
+            )
             if said.text and not said.calls:
                 return said.text
             known = list(turn.outcomes)
@@ -52,20 +64,22 @@ class ModelAnswers:
             if turn.handoff:
                 return joined(said.text, phrase(turn.language, "handed_over"))
             if outcomes and all(one in known and one.status != "invalid" for one in outcomes):
-                return await self._after_repeating(turn)
+                return await self._after_repeating(turn, check)
             mistakes += not outcomes or any(outcome.status == "invalid" for outcome in outcomes)
             if mistakes > _MISTAKES:
                 raise ModelFailed("The model kept making invalid tool calls.")
             messages = [*messages, *_feedback(said, outcomes)]
         return _unfinished(turn)
 
-    async def _after_repeating(self, turn: Turn) -> str:
+    async def _after_repeating(self, turn: Turn, check: Check) -> str:
         """A model that only repeats its calls would do so until the step limit, so what it has found is worded."""
-        found = turn.sources or any(one.status == "done" and one.tool in turn.tools for one in turn.outcomes)
-        return await self.word(turn) if found and not turn.proposals else _unfinished(turn)
+        found = any(one.sure for one in turn.given) or any(
+            one.status == "done" and one.tool != "search_solutions" for one in turn.outcomes
+        )
+        return await self._word(turn, check) if found and not turn.proposals else _unfinished(turn)
 
-    async def _route(self, turn: Turn, tools: Mapping[str, Tool], messages: list[ModelMessage]) -> str:
-        request = Request(self._instructions("tools", "choose"), messages, [*tools.values()])
+    async def _route(self, turn: Turn, check: Check, tools: Mapping[str, Tool], messages: list[ModelMessage]) -> str:
+        request = Request(self._instructions("tools", "choose"), messages, check, [*tools.values()])
         said = await self._models.ask(turn, request)
         if said.text and not said.calls:
             return said.text
@@ -76,13 +90,23 @@ class ModelAnswers:
         if turn.handoff:
             return phrase(turn.language, "handed_over")
         if any(outcome.status not in ("invalid", "proposed") for outcome in outcomes):
-            return await self.word(turn)
+            return await self._word(turn, check)
         if turn.forms or turn.proposals:
             return report(turn)
         raise ModelFailed("The model made no valid tool call.")
 
     def _instructions(self, *task: str) -> str:
         return instructions(self._name, self._settings.instructions, *task)
+
+
+async def _checked(turn: Turn, check: Check, text: str) -> str | None:
+    corrected = await to_thread.run_sync(check.corrected, text)
+    if not (corrected or "").startswith(turn.streamed.strip()):
+        turn.take_back()
+    if corrected:
+        turn.stream(corrected[len(turn.streamed.lstrip()) :])
+    turn.quotes = await to_thread.run_sync(check.used, corrected) if corrected else []
+    return corrected
 
 
 def _unfinished(turn: Turn) -> str:

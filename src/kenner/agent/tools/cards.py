@@ -47,7 +47,7 @@ def _card(tool: Tool, item: Any) -> Card | None:
     typed = isinstance(item, BaseModel) or dataclasses.is_dataclass(item)
     kind = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", type(item).__name__).lower() if typed else tool.name
     title = next((str(data[key]) for key in _TITLES if data.get(key)), None)
-    return Card(type="result" if kind == "form" else kind, title=title, data=data)
+    return Card(type="result" if kind in ("form", "offer") else kind, title=title, data=data)
 
 
 def _plain(value: Any) -> Any:

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, func, select
 from kenner.agent import confirmations
 from kenner.agent.phrases import phrase
 from kenner.agent.replies import Confirmation, Source
-from kenner.agent.turn import cited
+from kenner.agent.so_far import cited, places
 from kenner.db.paging import Page, Paging
 from kenner.db.tables.desk import feedback, messages
 from kenner.desk import tickets
@@ -39,7 +39,7 @@ class ConversationSummary:
 
 @dataclass(frozen=True)
 class ShownMessage(MessageView):
-    """`sources` are the solutions behind a reply that are still published, each by its problem."""
+    """`sources` are the solutions that a reply gave or offered and that are still published, each by its problem."""
 
     sources: list[Source]
     helpful: bool | None = None
@@ -76,12 +76,17 @@ def conversation(conn: Connection, ticket: Ticket) -> Conversation:
 
 
 def _sources(conn: Connection, replies: list[Message]) -> dict[str, list[Source]]:
-    published = {
-        one.id: Source(id=one.id, kind="solution", text=one.problem, url=one.url)
-        for one in shelf.by_id(conn, cited(replies)).values()
-        if one.status == "published"
+    offered = {reply.id: [place.solution_id for place in places([reply], sure=False)] for reply in replies}
+    known = shelf.by_id(conn, {*cited(replies), *(one for ids in offered.values() for one in ids)})
+    return {
+        reply.id: [
+            Source(id=one.id, kind="solution", text=one.problem, url=one.url, sure=sure)
+            for sure, ids in ((True, cited([reply])), (False, offered[reply.id]))
+            for one in map(known.get, ids)
+            if one and one.status == "published"
+        ]
+        for reply in replies
     }
-    return {reply.id: [published[one] for one in cited([reply]) if one in published] for reply in replies}
 
 
 def _previews(conn: Connection, ticket_ids: list[str]) -> dict[str, Preview]:

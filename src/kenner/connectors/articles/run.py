@@ -1,7 +1,7 @@
 """Brings the solutions in line with a set of articles. Only what has changed in the articles is touched."""
 
 import hashlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from sqlalchemy import delete, select
@@ -17,6 +17,7 @@ from kenner.text.storable import storable
 
 _ACTOR = "kenner solutions import"
 _LONGEST_SECTION = 50_000
+_CHARS_AT_ONCE = 30_000  # enough to keep the cores embedding, and little enough for a short transaction
 _PLACE = ("source", "article", "section")
 
 
@@ -41,6 +42,7 @@ class ArticleImport:
 
     def __init__(self, db: Database, editor: Editor, source: str, summary: Summary) -> None:
         self._db, self._editor, self._source, self._summary = db, editor, source, summary
+        self._new: list[tuple[str, Section]] = []
         self._known: dict[str, dict[str, tuple[str, str]]] = {}
         s = solutions.c
         with db.read() as conn:
@@ -60,7 +62,10 @@ class ArticleImport:
                     self._import(article, seen)
                 except ValueError as error:
                     self._summary.bad.append(Fault.of(article.file, article.line, error))
+            if sum(len(section.solution) for _, section in self._new) >= _CHARS_AT_ONCE:
+                self._write_new()
             advance(1)
+        self._write_new()
         # An article that could not be read is not known to be gone.
         prune = prune and len(self._summary.bad) == faults
         for key in self._known.keys() - seen:
@@ -95,17 +100,28 @@ class ArticleImport:
         else:
             self._summary.unchanged += 1
         if self._summary.dry_run or (before and before[1] == digest):
-            return
+            return None
         if solution_id is None:
-            solution_id = self._editor.write(section.problem, section.solution, section.url, _ACTOR).id
-        elif before:
+            return self._new.append((article, section))
+        if before:
             self._editor.edit(solution_id, _ACTOR, problem=section.problem, solution=section.solution, url=section.url)
-        place, state = (self._source, article, section.key), {"solution_id": solution_id, "digest": digest}
+        return self._note([(article, section)], [solution_id])
+
+    def _write_new(self) -> None:
+        new, self._new = self._new, []
+        if new:
+            written = self._editor.write_all([(one.problem, one.solution, one.url) for _, one in new], _ACTOR)
+            self._note(new, [one.id for one in written])
+
+    def _note(self, sections: Sequence[tuple[str, Section]], solution_ids: Sequence[str]) -> None:
         with self._db.write() as conn:
-            # A solution follows one section only, so that pruning its old source cannot retire it.
-            conn.execute(delete(article_sections).filter_by(solution_id=solution_id))
-            row = upsert(conn, article_sections).values(dict(zip(_PLACE, place, strict=True)) | state)
-            conn.execute(row.on_conflict_do_update(index_elements=_PLACE, set_=state))
+            for (article, section), solution_id in zip(sections, solution_ids, strict=True):
+                # A solution follows one section only, so that pruning its old source cannot retire it.
+                conn.execute(delete(article_sections).filter_by(solution_id=solution_id))
+                place = dict(zip(_PLACE, (self._source, article, section.key), strict=True))
+                state = {"solution_id": solution_id, "digest": _digest(section.problem, section.solution, section.url)}
+                row = upsert(conn, article_sections).values(place | state)
+                conn.execute(row.on_conflict_do_update(index_elements=_PLACE, set_=state))
 
     def _retire(self, article: str, sections: Iterable[str]) -> None:
         for section in sections:

@@ -23,6 +23,9 @@ solutions = Table(
     Column("solution", Text, nullable=False),
     Column("wordings", JSON, nullable=False),
     Column("doubtful", JSON, nullable=False),
+    # The `solutions.index.VERSION` by which its entries in the bank were made.
+    Column("index_version", Integer, nullable=False, server_default="0"),
+    Index(None, "status", "index_version"),
     Index(None, "status", "created_at", "id"),
     Index(None, "status", "vetted", "evidence", "updated_at"),
 )

@@ -10,7 +10,6 @@ from kenner.memory.facts.clauses import clauses
 from kenner.memory.facts.comparison import Cues
 from kenner.memory.facts.screening import (
     LIKELY,
-    POSSIBLE,
     SURE,
     Kind,
     forbidden,
@@ -93,22 +92,6 @@ def with_relocation(encoders: Encoders, found: Statement) -> Statement:
         return found
     (tags,) = encoders.tag([["We", "use", (move["en"] or move["de"]).title(), "."]])
     return replace(found, cues=replace(found.cues, relocated=bool(tags["LOC"][2] > SURE)))
-
-
-def states_fact(encoders: Encoders, text: str, vector: Floats) -> bool:
-    """Whether the message tells something lasting, and neither asks nor reports anything.
-
-    Stricter than what is stored: after a wrong yes, nobody hears of the customer's problem.
-    """
-    if "?" in text or len(text) > _MERE_STATEMENT_CHARS or not words("troubles").isdisjoint(tokens(text)):
-        return False
-    (whole,) = speech(encoders).of([text], vector[None])
-    if whole["business"] > POSSIBLE or not (cut := _worth_reading(text)):
-        return False
-    (reading,) = [[[Clause(cut[0][0], vector, whole)]]] if sum(map(len, cut)) == 1 else read(encoders, [text])
-    found = [clause.chances for sentence in reading for clause in sentence]
-    harmless = all(one["business"] + one["self"] + one["order"] < _TRACE_OF_BUSINESS for one in found)
-    return harmless and any(not one.only_updates for one in statements(reading))
 
 
 def credible(sentence: list[Clause], third_persons: bool) -> list[Clause]:

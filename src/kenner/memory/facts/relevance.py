@@ -1,38 +1,38 @@
 """Which of a customer's facts a message needs. On the request path, so it works from the message's own vector."""
 
+from collections.abc import Iterable, Sequence
+
 import numpy as np
 
-from kenner.encoders.classifier import Classifier, fitted_once
 from kenner.encoders.floats import Floats
 from kenner.encoders.local import Encoders
-from kenner.memory.bank import Bank
+from kenner.meaning.classifier import Classifier, fitted_once
 from kenner.memory.entries import Entry
 from kenner.memory.facts.speech import speech
-from kenner.memory.facts.statements import shared, take_apart, terms_in
+from kenner.memory.facts.statements import Parts, Word, shared, take_apart, terms_in
 from kenner.memory.facts.vocabulary import data
 from kenner.text.packaged import labelled_lines
-from kenner.text.sentences import sentences
+from kenner.text.terms import terms
 from kenner.text.tokens import count_tokens
 
-_ABOUT_SELF, _CLOSE, _SAME_AREA = 0.5, 0.5, 0.35
+_CLOSE, _SAME_AREA = 0.5, 0.35
 _READ_CHARS, _MOST_FACTS = 2000, 4
 
 
-def asks_about_self(encoders: Encoders, vector: Floats, text: str) -> bool:
-    """Whether the message asks what is known of its writer."""
-    if not speech(encoders).may_ask_about_self(vector):
-        return False
-    (chances,) = speech(encoders).of((sentences(text[:_READ_CHARS]) or [text])[-1:], vector[None])
-    return chances["self"] >= _ABOUT_SELF
-
-
-def relevant_facts(bank: Bank, encoders: Encoders, query: str, vector: Floats, max_tokens: int) -> list[Entry]:
-    """Standing preferences first, then the closest. Nothing where nothing bears on the message."""
-    if not (held := bank.with_vectors()):
+def relevant_facts(
+    held: Sequence[tuple[Entry, Floats]],
+    encoders: Encoders,
+    query: str,
+    vector: Floats,
+    max_tokens: int,
+    everything: bool = False,
+) -> list[Entry]:
+    """Standing preferences first, then the closest. Unless `everything` is wanted, only what bears on the message."""
+    if not held:
         return []
     entries, stored = zip(*held, strict=True)
     vectors = np.array([vector, *stored])
-    everything, asked = asks_about_self(encoders, vector, query), terms_in(query[:_READ_CHARS])
+    asked = terms_in(query[:_READ_CHARS])
     area, *areas = _areas(encoders).predict(vectors)
     ranked = []
     for entry, cosine, its_area in zip(entries, vectors[1:] @ vector, areas, strict=True):
@@ -43,6 +43,17 @@ def relevant_facts(bank: Bank, encoders: Encoders, query: str, vector: Floats, m
     best = [entry for _, entry in sorted(ranked, key=lambda pair: -pair[0])]
     standing_ones = sum(bool(entry.attrs.get("standing")) for entry in best)
     return _within(best if everything else best[: standing_ones + _MOST_FACTS], max_tokens)
+
+
+def setup_terms(facts: Iterable[Entry]) -> set[str]:
+    """The keywords of what these facts name: a platform, a plan, a version."""
+    named = (fact.text[word.start : word.end] for fact in facts for word in _telling(take_apart(fact.text)))
+    return set(terms(" ".join(named)))
+
+
+def _telling(parts: Parts) -> list[Word]:
+    gist = parts.gist | parts.numbers
+    return [word for word in parts.words if word.term in gist]
 
 
 def warm_up(encoders: Encoders) -> None:

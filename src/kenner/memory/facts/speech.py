@@ -11,9 +11,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from kenner.encoders.classifier import fitted_once
 from kenner.encoders.floats import Floats, softmax
 from kenner.encoders.local import Encoders
+from kenner.meaning.classifier import fitted_once
 from kenner.memory.facts.statements import take_apart
 from kenner.memory.facts.vocabulary import all_attributes, data, empty_words, tokens, words
 from kenner.text.packaged import labelled_lines
@@ -22,7 +22,7 @@ Chances = dict[str, float]
 
 # Chosen by leaving out one example at a time.
 _WORDING_SHARE, _CLASS_WEIGHT, _STEEPNESS, _RIDGE, _SHARPNESS = 0.3, 1.6, 1.5, 0.1, 8
-_READ_CHARS, _NEAR_SELF, _STEPS = 400, 0.35, 150
+_READ_CHARS, _STEPS = 400, 150
 _CLASSES = """first_persons possessives addressees relations be verbs negations changes endings many standing passing
 troubles"""
 
@@ -42,16 +42,11 @@ class Speech:
             [texts, labels, wordings, _WORDING_SHARE, _STEEPNESS, _RIDGE, _STEPS],
             lambda: _solve(self._likeness(wordings, self._vectors), wanted),
         )
-        self._of_self = self._vectors[np.equal(labels, "self")]
 
     def of(self, texts: Sequence[str], vectors: Floats) -> list[Chances]:
         """The chance of each label of data/clauses_en.toml."""
         scores = self._likeness([_wording(text) for text in texts], vectors) @ self._weights
         return [dict(zip(self._labels, row.tolist(), strict=True)) for row in softmax(_SHARPNESS * scores)]
-
-    def may_ask_about_self(self, vector: Floats) -> bool:
-        """Rules most messages out, in a fortieth of the time that `of` takes."""
-        return bool((self._of_self @ vector).max() >= _NEAR_SELF)
 
     def _likeness(self, wordings: Sequence[dict[str, float]], vectors: Floats) -> Floats:
         """Of each text to each example."""

@@ -18,6 +18,7 @@ class _Replies(MarkdownIt):
 
 
 _replies = _Replies("commonmark", {"html": False, "breaks": True}).disable(["image", "heading", "lheading"])
+_replies.enable("table")
 
 
 def markdown(text: str) -> Markup:

@@ -52,7 +52,7 @@ def gaps(services: Services) -> list[Gap]:
     asks_for_a_person = meanings[1:] @ meanings[0] >= _ALIKE
     found: list[Gap] = []
     for group in _groups(meanings[1:], left=~asks_for_a_person):
-        if not any(match.sure for match in services.library.match(questions[group[0]].text, vectors[1 + group[0]])):
+        if not services.library.match(questions[group[0]].text, vectors[1 + group[0]]):
             found.append(Gap([questions[n] for n in group]))
         if len(found) == _SHOWN:
             break

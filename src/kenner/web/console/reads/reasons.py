@@ -49,7 +49,8 @@ def why(memory: Memory, message_id: str) -> Why:
         if (row := conn.execute(logged.filter_by(message_id=details.get("drafted_for", message_id))).first()) is None:
             raise NotFound("The agent did not write this message.")
         past = _past(conn, message.customer_id, row.created_at, message_id)
-        recalled = _recalled(conn, memory, message.customer_id, details.get("sources", ()))
+        unused = [{"id": solution_id, "kind": "solution"} for solution_id in details.get("unused", ())]
+        recalled = _recalled(conn, memory, message.customer_id, [*details.get("sources", ()), *unused])
         return Why(message.ticket_id, LoggedRequest(*row), recalled, len(past), sum(map(count_tokens, past)))
 
 

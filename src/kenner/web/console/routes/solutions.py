@@ -20,10 +20,7 @@ Url = Annotated[Link | None, Form()]
 @router.get("/solutions")
 def show_solutions(visit: Visiting, paging: Paged, status: Status = "published", q: Line = "") -> Response:
     library = visit.services.library
-    if q:
-        found = Page(library.editor.listed([match.solution for match in library.match(q)]))
-    else:
-        found = library.editor.page(paging, status)
+    found = Page(library.editor.listed(library.match(q))) if q else library.editor.page(paging, status)
     return visit.page("solutions", found=found, status=status, q=q, cursor=paging.cursor)
 
 

@@ -4,7 +4,7 @@
  * @typedef {"customer" | "agent" | "staff"} Role
  * @typedef {{tool: string, arguments: Record<string, unknown>}} Action
  * @typedef {{label: string, url: string | null, action: Action | null}} Button
- * @typedef {{id: string, kind: "fact" | "solution", text: string, url: string | null}} Source
+ * @typedef {{id: string, kind: "fact" | "solution", text: string, url: string | null, sure: boolean}} Source
  * @typedef {Action & {id: string, summary: string, expires_at: string}} Confirmation
  * @typedef {{id: string, text: string, source: "said" | "derived", said_at: string}} Memory
  * @typedef {{id: string, role: Role, author: string | null, text: string, created_at: string}} Preview
@@ -22,6 +22,7 @@
 /**
  * @typedef {object} Card
  * @property {string} type One of type `form` asks for the rest of `action`, by the JSON Schema in `data`.
+ *   One of type `offer` has a button for each article, and stands for `data.text`, with which the message ends.
  * @property {string | null} title
  * @property {Record<string, unknown>} data
  * @property {Button[]} buttons

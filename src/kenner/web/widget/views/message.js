@@ -41,7 +41,9 @@ export function messageView(first, context) {
     return { element, update() {} };
   }
   const { thread } = context.session;
-  const bubble = replyBubble(first.text, t);
+  // An offer's buttons take the place of its list.
+  const offer = first.cards.find((card) => card.type === "offer");
+  const bubble = replyBubble(offer ? first.text.replace(String(offer.data.text), () => offer.title ?? "") : first.text, t);
   const cards = first.cards.map((card) => cardView(card, t, context.send));
   const who = first.role === "staff" ? (first.author ?? t.team) : t.agent;
   const time = h("time", { datetime: first.created_at }, t.when(first.created_at));
@@ -83,7 +85,8 @@ export function messageView(first, context) {
       up.setAttribute("aria-pressed", String(message.helpful === true));
       down.setAttribute("aria-pressed", String(message.helpful === false));
       arrange(meta, [byline, message.reported && reported, ratings]);
-      if (message.sources?.length && !bubble.querySelector("details")) bubble.append(sourcesView(message.sources, t));
+      const sources = message.sources?.filter((one) => one.sure || !offer) ?? [];
+      if (sources.length && !bubble.querySelector("details")) bubble.append(sourcesView(sources, t));
     },
   };
 }

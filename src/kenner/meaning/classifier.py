@@ -39,17 +39,26 @@ class Classifier:
         names = tuple(sorted(set(labels)))
         wanted = np.equal.outer(labels, names).astype(np.float32)
         centre = features.mean(axis=0)
-        x = features - centre
+        x = np.zeros((len(features), features.shape[1] + 1), dtype=np.float32)
+        np.subtract(features, centre, out=x[:, :-1])
         # A constant column of the features' own size carries the bias, so that one step size suits all.
-        level = np.float32(np.sqrt((x**2).sum(axis=1).mean()) / 4)
-        x = np.hstack([x, np.full((len(x), 1), level)]).astype(np.float32)
-        step = 1 / (float(np.linalg.norm(x.T @ x)) / (2 * len(x)) + penalty)
+        x[:, -1] = level = np.float32(np.linalg.norm(x) / np.sqrt(len(x)) / 4)
+        smaller_gram = x.T @ x if len(x) > x.shape[1] else x @ x.T
+        step = 1 / (float(np.linalg.norm(smaller_gram)) / (2 * len(x)) + penalty)
         weights = ahead = np.zeros((x.shape[1], len(names)), dtype=np.float32)
         for n in range(_STEPS):
             gradient = x.T @ (softmax(x @ ahead) - wanted) / len(x) + penalty * ahead
             before, weights = weights, ahead - step * gradient
             ahead = weights + n / (n + 3) * (weights - before)
         return cls(names, centre, weights[:-1], weights[-1] * level)
+
+    def packed(self) -> Floats:
+        """One array, to be kept on disk."""
+        return np.vstack([self.weights, self.bias - self.centre @ self.weights])
+
+    @classmethod
+    def unpacked(cls, labels: Sequence[str], packed: Floats) -> "Classifier":
+        return cls(tuple(sorted(set(labels))), np.zeros(len(packed) - 1, dtype=np.float32), packed[:-1], packed[-1])
 
     def predict(self, features: Floats) -> list[dict[str, float]]:
         """Each row's probability of each label."""

@@ -1,0 +1,25 @@
+"""Weights of named features, as `python -m scripts.fit` wrote them to weights.toml."""
+
+import math
+from collections.abc import Mapping
+
+from kenner.text.packaged import packaged
+
+Features = Mapping[str, float]
+
+_LEAST_CHANCE = 0.01
+
+
+def log_odds(model: str, features: Features) -> float:
+    """That a candidate is what the customer wants, against that none is."""
+    weights = packaged(__package__, "weights")[model]
+    return float(sum(weights[name] * value for name, value in features.items()))
+
+
+def threshold(name: str) -> float:
+    return float(packaged(__package__, "weights")["thresholds"][name])
+
+
+def softened_log(chance: float) -> float:
+    """A classifier's probability as a feature. It can be wrong, so its no is never final."""
+    return math.log(chance + _LEAST_CHANCE)
