@@ -1,26 +1,33 @@
 """Fits the weights, chooses the thresholds on cases that each fit has not seen, and writes both."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from statistics import fmean
 
+from kenner.encoders.local import open_encoders
+from kenner.settings import load_settings
 from scripts.fit.cases import ROOT, Case, cases
-from scripts.fit.model import Ranked, fit, ranked
+from scripts.fit.model import Ranked, Weights, fit, ranked, second_stage
 
 _FILE = ROOT / "src" / "kenner" / "meaning" / "weights.toml"
 _FOLDS = 4
 _STEPS = [n / 100 for n in range(1, 100)]
 
 # What each threshold may cost. Most of the cases that have no answer are near misses, written to mislead.
-_WRONG_ANSWERS = 0.125
-_OFFERS_LOST = 0.03
-_MATCHED_WITHOUT_AN_ANSWER, _WRITTEN_MATCHED_WITHOUT_AN_ANSWER = 0.22, 0.08
+_WRONG_ANSWERS = 0.135
+_OFFERS_LOST = 0.015
+_MATCHED_WITHOUT_AN_ANSWER, _WRITTEN_MATCHED_WITHOUT_AN_ANSWER = 0.135, 0.105
 
 Tried = Sequence[tuple[Case, Ranked]]
 
 
 def main(everything: Sequence[Case]) -> None:
-    tried = _held_out(everything)
-    weights, thresholds = fit(everything), _thresholds(tried)
+    encoders = open_encoders(load_settings())
+    rerank = cache(lambda query, passages: encoders.rerank(query, passages).tolist())
+    weights = fit(everything)
+    weights |= fit([second_stage(case, weights, rerank) for case in everything if case.whole_store])
+    tried = _held_out(everything, weights, rerank)
+    thresholds = _thresholds(tried)
     tables = {model: {} for model, _ in weights} | {"thresholds": thresholds}
     for (model, name), weight in weights.items():
         tables[model][name] = round(weight, 3)
@@ -31,18 +38,18 @@ def main(everything: Sequence[Case]) -> None:
     print(f"{len(everything)} cases. Held out, right first: {first:.2f}, among three: {among_three:.2f}. {thresholds}")
 
 
-def _held_out(everything: Sequence[Case]) -> Tried:
+def _held_out(everything: Sequence[Case], weights: Weights, rerank: Callable) -> Tried:
+    """The first stage is fitted anew without each case's source. The second has four weights, and stays."""
     sources, tried = sorted({case.source for case in everything}), []
     for fold in (sources[n::_FOLDS] for n in range(_FOLDS)):
-        weights = fit([case for case in everything if case.source not in fold])
-        tried += [(case, ranked(case, weights)) for case in everything if case.source in fold and case.candidates]
+        first = fit([case for case in everything if case.source not in fold])
+        unseen = [case for case in everything if case.source in fold and case.candidates]
+        tried += [(case, ranked(second_stage(case, first, rerank), weights)) for case in unseen]
     return tried
 
 
 def _thresholds(tried: Tried) -> dict[str, float]:
-    manuals = [
-        found for case, found in tried if case.kind == "manual" and case.whole_store and found[0].model == "page"
-    ]
+    manuals = [found for case, found in tried if case.kind == "manual" and case.whole_store and not found[0].is_a_tool]
     offers = [sum(one.chance for one in found[:3]) for found in manuals if any(one.right for one in found[:3])]
 
     def lowest(cost: Callable[[float], float], most: float) -> float:

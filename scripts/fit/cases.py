@@ -22,8 +22,10 @@ from kenner.desk.imports import ImportedTicket
 from kenner.services import Services
 from kenner.settings import load_settings, sandbox
 from kenner.solutions import candidates, features
+from kenner.solutions.outcomes import Outcomes
 from kenner.solutions.questions import Question
-from kenner.solutions.search import without_other_codes
+from kenner.solutions.reranking import Pair
+from kenner.solutions.search import best_first, without_other_codes
 from kenner.text.language import detect
 from kenner.text.terms import terms
 
@@ -43,6 +45,9 @@ class Candidate:
     name: str
     features: dict[str, float]
     right: bool
+    offset: float = 0.0
+    """The log-odds that it has from the stage before."""
+    pair: Pair | None = None
 
 
 @dataclass(frozen=True)
@@ -125,16 +130,19 @@ def _pages(services: Services, names: dict[str, str], question: Question, turn: 
         bank = services.memory.find(conn, "solutions")
         pages, readings = candidates.gather(bank, question) if bank else ([], [])
     if pages := without_other_codes(question, pages):
-        for by_page in features.measure(services.memory.encoders, question, pages, readings):
+        by_reading = features.measure(services.memory.encoders, question, pages, readings)
+        for reading, by_page in zip(readings, by_reading, strict=True):
             for page, one in zip(pages, by_page, strict=True):
                 name = names[page.entries[0][0].id]
-                yield Candidate("page", name, dict(one), f"answer:{name}" in turn["ok"])
+                _, passage = best_first(page, question, reading, defaultdict(Outcomes), ())[0]
+                pair = Pair.of(question, reading, page, passage.text)
+                yield Candidate("page", name, dict(one), f"answer:{name}" in turn["ok"], pair=pair)
 
 
 def _tools(
     routing: Routing, tools: Sequence[Tool], question: Question, last: str | None, ok: list[str]
 ) -> Iterator[Candidate]:
-    for tool, one in zip(tools, routing.measure(tools, question, last), strict=True):
+    for tool, one in routing.measure(tools, question, last):
         yield Candidate("tool", tool.name, dict(one), f"run:{tool.name}" in ok or f"write:{tool.name}" in ok)
 
 

@@ -2,25 +2,27 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from scripts.fit.cases import Case
+from kenner.solutions.reranking import Rerank, second_look
+from scripts.fit.cases import Candidate, Case
 
 Weights = dict[tuple[str, str], float]
 
-_PRIOR, _STEPS, _RATE = 8.0, 500, 0.05
+_PRIORS, _STEPS, _RATE = {"page": 6.0, "tool": 1.5, "reranked": 6.0}, 500, 0.05
 # Any other feature is evidence for a candidate, whatever the habits of those who wrote the cases.
 _MAY_COUNT_AGAINST = {
     *("any", "follows", "writes", "fix", "not_english", "other_language", "crowd", "length"),
-    *("opposite", "names_anothers_id", "fault_for_a_question", "fix_title_keywords"),
+    *("opposite", "fault_for_a_question", "fix_title_keywords"),
 }
 
 
 class Place(NamedTuple):
     chance: float
-    model: str
+    is_a_tool: bool
     right: bool
 
 
@@ -36,26 +38,46 @@ def fit(cases: Sequence[Case]) -> Weights:
     weight, none_is_right = np.array([case.weight for case in cases]), np.bincount(owner, right, len(cases)) == 0
     spread = np.array([_spread(column, name) for column, (_, name) in zip(x.T, names, strict=True)])
     least = np.array([-np.inf if name in _MAY_COUNT_AGAINST else 0 for _, name in names])
+    prior = np.array([_PRIORS[model] for model, _ in names])
+    offset = np.array([one.offset for _, one in everyone])
     x /= spread
     w, mean, square = np.zeros((3, len(names)))
     for step in range(1, _STEPS + 1):
-        odds = np.exp(np.clip(x @ w, -40, 40))
+        odds = np.exp(np.clip(offset + x @ w, -40, 40))
         everything = 1 + np.bincount(owner, odds, len(cases))
         wanted = none_is_right + np.bincount(owner, odds * right, len(cases))
-        gradient = x.T @ (weight[owner] * odds * (1 / everything[owner] - right / wanted[owner])) + _PRIOR * w
+        gradient = x.T @ (weight[owner] * odds * (1 / everything[owner] - right / wanted[owner])) + prior * w
         mean, square = 0.9 * mean + 0.1 * gradient, 0.99 * square + 0.01 * gradient**2
         w = np.maximum(w - _RATE * (mean / (1 - 0.9**step)) / (np.sqrt(square / (1 - 0.99**step)) + 1e-8), least)
     return dict(zip(names, (w / spread).tolist(), strict=True))
 
 
+def second_stage(case: Case, weights: Weights, rerank: Rerank) -> Case:
+    """One candidate for each page and tool. Only those in doubt have features, which come from the reranker."""
+    readings = defaultdict(list)
+    for one in sorted(case.candidates, key=lambda one: -_log_odds(one, weights)):
+        readings[one.model, one.name].append(one)
+    merged = [
+        replace(some[0], features={}, offset=float(np.logaddexp.reduce([_log_odds(one, weights) for one in some])))
+        for some in readings.values()
+    ]
+    pages, tools = ([one for one in merged if one.model == model] for model in ("page", "tool"))
+    pages.sort(key=lambda one: -one.offset)
+    odds = np.exp([one.offset for one in pages])
+    for n, found in enumerate(second_look([one.pair for one in pages], odds.max(initial=0) / (1 + odds.sum()), rerank)):
+        pages[n] = replace(pages[n], model="reranked", features=dict(found))
+    return replace(case, candidates=[*pages, *tools])
+
+
 def ranked(case: Case, weights: Weights) -> Ranked:
-    """Each page and tool, best first."""
-    odds: dict[tuple[str, str, bool], float] = defaultdict(float)
-    for one in case.candidates:
-        logit = sum(weights.get((one.model, name), 0) * value for name, value in one.features.items())
-        odds[one.name, one.model, one.right] += float(np.exp(logit))
-    whole = 1 + sum(odds.values())
-    return sorted((Place(own / whole, model, right) for (_, model, right), own in odds.items()), reverse=True)
+    """Of a case in its second stage, best first."""
+    odds = np.exp([_log_odds(one, weights) for one in case.candidates])
+    chances = zip(odds / (1 + odds.sum()), case.candidates, strict=True)
+    return sorted((Place(float(chance), one.model == "tool", one.right) for chance, one in chances), reverse=True)
+
+
+def _log_odds(one: Candidate, weights: Weights) -> float:
+    return one.offset + sum(weights.get((one.model, name), 0) * value for name, value in one.features.items())
 
 
 def _spread(column: np.ndarray, name: str) -> float:

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import replace
 from typing import Protocol
 
 from anyio import to_thread
@@ -21,11 +20,12 @@ from kenner.agent.wording import ask_for_the_rest, report
 from kenner.encoders.local import Encoders
 from kenner.errors import ModelFailed
 from kenner.logs import log_failure
+from kenner.solutions.questions import SEEKING
 
 _LIKELY = 0.5
 # A subject that is kept in error only adds a reading. One that is dropped in error is gone.
 _STILL_ON_SUBJECT = 0.3
-_STAYING_CHARS = 700
+_STAYING, _STAYING_CHARS = 2, 700
 
 logger = logging.getLogger(__name__)
 
@@ -83,22 +83,12 @@ class Answers:
         question = understand(self._encoders, turn.text, turn.language, turn.so_far)
         recalled = self._recaller.recall(turn.customer, question)
         if not turn.pressed and not turn.so_far.pending:
-            reactions = {"thanks": "helpful", "dissatisfied": "unhelpful"}
-            turn.reaction = next((how for act, how in reactions.items() if question.chance(act) >= _LIKELY), None)
-        earlier = [one.id for one in turn.so_far.subject]
-        if (
-            turn.pressed
-            or question.chance("asks", "reports", "requests", "checks", "vague", "tells", "corrects") < _LIKELY
-        ):
-            turn.subject = earlier
-        else:
-            continues = recalled.whole.follows >= _STILL_ON_SUBJECT or turn.so_far.move == "ask"
-            turn.subject = [*earlier, turn.cause_id] if continues else [turn.cause_id]
+            pleased, displeased = (question.chance(act) >= _LIKELY for act in ("thanks", "dissatisfied"))
+            turn.reaction = "helpful" if pleased else "unhelpful" if displeased else None
+        turn.subject = _subject(turn, recalled)
         if self._model:
-            staying = (
-                self._recaller.quotes(turn.so_far.cited[:2], _STAYING_CHARS) if turn.subject != [turn.cause_id] else []
-            )
-            turn.given = recalled.passages([replace(one, sure=False) for one in staying])
+            staying = turn.so_far.cited[:_STAYING] if turn.subject != [turn.cause_id] else []
+            turn.given = recalled.passages(self._recaller.quotes(staying, _STAYING_CHARS, sure=False))
         return recalled
 
     async def _with_model(self, model: WithModel, turn: Turn, recalled: Recalled) -> str | None:
@@ -139,3 +129,11 @@ class Answers:
         turn.mode, turn.degraded = "built_in", True
         turn.take_back()
         return None
+
+
+def _subject(turn: Turn, recalled: Recalled) -> list[str]:
+    earlier = [one.id for one in turn.so_far.subject]
+    if turn.pressed or recalled.whole.question.chance(*SEEKING, "vague", "tells", "corrects") < _LIKELY:
+        return earlier
+    continues = recalled.whole.follows >= _STILL_ON_SUBJECT or turn.so_far.move == "ask"
+    return [*earlier, turn.cause_id] if continues else [turn.cause_id]

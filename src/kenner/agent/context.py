@@ -70,11 +70,11 @@ class Recaller:
         plausible = {one.solution.id for one in found if one.chance >= threshold("offer")}
         return recalled.facts, [one for one in recalled.passages() if one.solution.id in plausible]
 
-    def quotes(self, places: Sequence[Place], room: int = ANSWER_CHARS) -> list[Quote]:
+    def quotes(self, places: Sequence[Place], room: int = ANSWER_CHARS, sure: bool = True) -> list[Quote]:
         """Those that are still published."""
         known = self._library.published({place.solution_id for place in places}) if places else {}
         return [
-            Quote(one, place.passage, quote(one.solution, place.passage, room))
+            Quote(one, place.passage, quote(one.solution, place.passage, room), sure)
             for place in places
             if (one := known.get(place.solution_id))
         ]

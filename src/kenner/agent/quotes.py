@@ -13,7 +13,7 @@ from kenner.text.tokens import shorten
 ANSWER_CHARS = 1500
 
 _TITLE_TOKENS = 30
-_PROMPT_CHARS, _BEST_CHARS, _OTHER_CHARS, _MOST_PASSAGES = 5200, 1300, 700, 6
+_PROMPT_CHARS, _BEST_CHARS, _OTHER_CHARS, _MOST_PASSAGES = 5700, 1300, 700, 7
 # Tickets repeat each other, and a weak model follows whichever it reads last.
 _MOST_LEARNED = 2
 

@@ -36,6 +36,11 @@ class SoFar:
         return self.reply.details.get("move") if self.reply else None
 
     @property
+    def has_tried(self) -> bool:
+        """Whether any reply was more than small talk."""
+        return any(one.role != "customer" and one.details.get("move") != "other" for one in self.messages)
+
+    @property
     def asked_back(self) -> bool:
         if self.move is None:
             return self.reply is not None and self.reply.text.endswith("?")

@@ -67,7 +67,7 @@ def build_app(**settings: Any) -> Kenner:
 
 
 def seed(folder: Path) -> None:
-    """Puts the help pages and the past tickets into a store in `folder`. Always in built-in mode, so that it costs no tokens."""
+    """Stores the help pages and learns the past tickets in `folder`. In built-in mode, so that it costs no tokens."""
     settings = load_settings(**sandbox(folder), model=None, review="flagged", public_terms=_OWN_TERMS)
     lines = Path(__file__).with_name("tickets.jsonl").read_text(encoding="utf-8").splitlines()
     pages = [

@@ -23,7 +23,8 @@ Effort = Literal["fast", "thorough"]
 _POOL, _SHARING = 100, 40
 # The share of an entry's score that goes to the turn so many places after it: an answer follows its question.
 _SHARES = {-2: 0.2, -1: 0.2, 1: 0.4, 2: 0.2}
-_RERANKED, _RERANKER_WEIGHT = 20, 1.0
+_RERANKED, _RERANKER_WEIGHT = 40, 1.0
+_THREAD_SHARE = 0.25  # of its thread's best score: what bears on a question tends to stand in one conversation
 _BESIDE = ThreadPoolExecutor(thread_name_prefix="kenner-recall")
 
 _own, _other = memories.alias().c, memories.alias().c
@@ -131,7 +132,9 @@ def _reranked(memory: Memory, query: str, hits: list[Hit]) -> list[Hit]:
     logits = memory.encoders.rerank(query, [hit.entry.text for hit in hits])
     gains = _RERANKER_WEIGHT * (logits - logits.min())
     rescored = [Hit(hit.entry, hit.score + float(gain)) for hit, gain in zip(hits, gains, strict=True)]
-    return sorted(rescored, key=lambda hit: -hit.score)
+    best = {hit.entry.thread or hit.entry.id: hit.score for hit in sorted(rescored, key=lambda hit: hit.score)}
+    shared = [Hit(hit.entry, hit.score + _THREAD_SHARE * best[hit.entry.thread or hit.entry.id]) for hit in rescored]
+    return sorted(shared, key=lambda hit: -hit.score)
 
 
 def _within(hits: Iterable[Hit], max_tokens: int | None) -> list[Hit]:

@@ -44,12 +44,12 @@ def measure(
 
 def cosines(vectors: Floats, asked: Floats, reading: Reading, page: Page) -> Floats:
     """Within English, the English encoder tells near neighbours apart better. Otherwise it has little say."""
-    english = _ENGLISH_WITHIN_ENGLISH if _in_english(reading, page) else _ENGLISH_OTHERWISE
+    english = _ENGLISH_WITHIN_ENGLISH if in_english(reading, page) else _ENGLISH_OTHERWISE
     shares = np.repeat(np.array([1 - english, english], dtype=np.float32), len(asked) // 2)
     return np.asarray(vectors @ (2 * shares * asked))
 
 
-def _in_english(reading: Reading, page: Page) -> bool:
+def in_english(reading: Reading, page: Page) -> bool:
     return reading.language == page.entries[0][0].language == "en"
 
 

@@ -17,6 +17,7 @@ from kenner.solutions.index import Indexed
 from kenner.solutions.literals import codes, family
 from kenner.solutions.outcomes import Outcomes
 from kenner.solutions.questions import Question
+from kenner.solutions.reranking import Pair, second_look
 from kenner.text.terms import terms
 
 _RETURNED = 8
@@ -51,19 +52,26 @@ def search(bank: Bank, encoders: Encoders, question: Question, setup: Collection
         return []
     measured = features.measure(encoders, question, pages, readings)
     odds = np.exp([[log_odds("page", one) for one in by_page] for by_page in measured])
-    best = np.argsort(-odds.sum(axis=0), kind="stable")[:_RETURNED]
+    best = np.argsort(-odds.sum(axis=0), kind="stable")[:_RETURNED].tolist()
     fared = outcomes.of(bank.conn, {solution.id for n in best for solution, _ in pages[n].entries})
-    found, named = [], codes(question.text)
-    for n in best:
-        (solution, entry), *rest = _passages(pages[n], question, readings[odds[:, n].argmax()], fared, setup)
-        others = {one.id: one for one, _ in rest if one.id != solution.id and one.problem == solution.problem}
-        total = float(odds[:, n].sum())
-        misses = bool(measured[0][n]["opposite"]) or _has_other_codes(named, pages[n].text, pages[n])
-        follows = 1 - float(odds[0, n]) / total
-        found.append(Found(solution, entry.passage or 0, entry.vector, total, 0, follows, misses, [*others.values()]))
-    whole = 1 + float(odds.sum())
+    read = {n: readings[odds[:, n].argmax()] for n in best}
+    passages = {n: best_first(pages[n], question, read[n], fared, setup) for n in best}
+    pairs = [Pair.of(question, read[n], pages[n], passages[n][0][1].text) for n in best]
+    chance = odds[:, best[0]].sum() / (1 + odds.sum())
+    for n, one in zip(best, second_look(pairs, chance, lambda *pair: encoders.rerank(*pair).tolist()), strict=False):
+        odds[:, n] *= math.exp(log_odds("reranked", one))
+    named = codes(question.text)
+    misses = {n for n in best if measured[0][n]["opposite"] or _has_other_codes(named, pages[n].text, pages[n])}
+    found = [_found(passages[n], odds[:, n], n in misses) for n in best]
     ranked = sorted(_ties_broken(_manual_first(found), fared, setup), key=lambda one: -one.odds)
-    return [replace(one, chance=one.odds / whole) for one in ranked]
+    return [replace(one, chance=one.odds / (1 + float(odds.sum()))) for one in ranked]
+
+
+def _found(passages: Sequence[tuple[Solution, Indexed]], odds_by_reading: np.ndarray, misses: bool) -> Found:
+    (solution, entry), odds = passages[0], float(odds_by_reading.sum())
+    others = {one.id: one for one, _ in passages if one.id != solution.id and one.problem == solution.problem}
+    follows = 1 - float(odds_by_reading[0]) / odds
+    return Found(solution, entry.passage or 0, entry.vector, odds, 0, follows, misses, [*others.values()])
 
 
 def without_other_codes(question: Question, pages: Sequence[Page]) -> list[Page]:
@@ -77,10 +85,10 @@ def _has_other_codes(named: set[str], part: str, page: Page) -> bool:
     return alike and named.isdisjoint(codes(page.text))
 
 
-def _passages(
+def best_first(
     page: Page, question: Question, reading: Reading, fared: Mapping[str, Outcomes], setup: Collection[str]
 ) -> list[tuple[Solution, Indexed]]:
-    """Best first. The subject has led to the page, and within it the question's own words choose."""
+    """The page's passages. The subject has led to the page, and within it the question's own words choose."""
     near = features.cosines(page.vectors, (question.vector + reading.vector) / 2, reading, page)
     worth = sum(reading.worth.values()) or 1.0
     own = {

@@ -63,16 +63,18 @@ class BuiltInAnswers:
                 turn.forms.append(form_for(tool, {}))
             case decisions.Withdraw():
                 turn.withdrawn = [one.id for one in turn.so_far.pending]
-            case decisions.Ask(key):
-                turn.move = "ask"
-                return phrase(turn.language, key)
-            case decisions.HandOver(key):
-                return _hand_over(turn, key)
-            case decisions.Say(key):
-                return await self._say(turn, recalled, key)
+            case decisions.Ask() | decisions.HandOver() | decisions.Say():
+                return await self._say(turn, recalled, step)
         return None
 
-    async def _say(self, turn: Turn, recalled: Recalled, key: str) -> str:
+    async def _say(
+        self, turn: Turn, recalled: Recalled, step: decisions.Ask | decisions.HandOver | decisions.Say
+    ) -> str:
+        key = step.phrase
+        if isinstance(step, decisions.HandOver):
+            return _hand_over(turn, key)
+        if isinstance(step, decisions.Ask):
+            turn.move = "ask"
         if key in ("about_me", "last_time", "noted") and not turn.customer.memory_enabled:
             return phrase(turn.language, "not_noted" if key == "noted" else "memory_off")
         if key == "last_time":

@@ -52,6 +52,13 @@ def named_values(schema: Schema, text: str) -> tuple[int, int]:
     return len(named) - choices, choices
 
 
+def takes_an_id(schema: Schema) -> bool:
+    """Whether it cannot do without a value in a pattern."""
+    return any(
+        _is_coded(_resolved(schema.get("properties", {}).get(name), schema)) for name in schema.get("required", ())
+    )
+
+
 def _is_coded(field: Schema) -> bool:
     return "pattern" in field and "format" not in field and not re.search(field["pattern"], "word")
 

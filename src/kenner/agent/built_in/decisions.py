@@ -15,7 +15,7 @@ from kenner.solutions.search import Found
 from kenner.text.language import cues
 from kenner.text.terms import terms
 
-_LIKELY = 0.5
+_LIKELY, _SURELY = 0.5, 0.8
 # A write waits for approval and a read changes nothing, so a tool needs less than an answer does.
 _REQUESTED, _FOR_A_TOOL = 0.35, 0.3
 _MOST_OFFERED, _MOST_QUESTIONS, _MOST_REPEATS = 3, 2, 2
@@ -90,7 +90,7 @@ class Ranking:
     @property
     def allowed(self) -> list[Route]:
         """Only a request can start a write."""
-        requested = self.question.chance("requests") >= _REQUESTED
+        requested = self.question.chance("requests") - self.question.chance("calls_off") >= _REQUESTED
         return [route for route in self.routes if requested or not route.tool.confirm]
 
     @property
@@ -170,12 +170,13 @@ def _corrected(now: Situation) -> list[Step]:
 
 
 def _form_filled(now: Situation) -> Step | None:
-    """Where the last reply was a form, a short message such as "INV-1002" fills it."""
+    """Where the last reply was a form, a message with the value fills it. A write's, only one that clearly means to."""
     question, form = now.whole.question, now.so_far.form
     if form is None or (tool := now.tools.get(form.tool)) is None or question.chance("calls_off", "person") >= _LIKELY:
         return None
     bare = len(question.text.split()) <= _BARE_ANSWER_WORDS and question.chance("asks", "checks") < _LIKELY
-    if not (bare or now.whole.tool == tool or question.chance("tells", "corrects") >= _LIKELY):
+    harmless = not tool.confirm and not now.whole.sure and question.chance("requests") < _SURELY
+    if not (bare or harmless or now.whole.tool == tool or question.chance("tells", "corrects") >= _LIKELY):
         return None
     missing = {name: one for name, one in tool.schema.get("properties", {}).items() if name not in form.arguments}
     more = fill({**tool.schema, "properties": missing}, question.text, now.today)
@@ -192,7 +193,7 @@ def _conversed(now: Situation) -> Step | None:
     if now.whole.tool or (sure and sure.follows < _LIKELY and not _given(so_far, sure)):
         return None
     refuses = question.chance("person", "dissatisfied") + (so_far.move == "offer") * question.chance("calls_off")
-    if so_far.reply and refuses >= _LIKELY:
+    if so_far.has_tried and refuses >= _LIKELY:
         return HandOver("handed_over")
     if question.chance(*_SMALL_TALK) < _LIKELY:
         return None
@@ -205,19 +206,20 @@ def _conversed(now: Situation) -> Step | None:
 def _each_part(now: Situation) -> list[Step]:
     """One step for each question, where the parts of a message lead to different things."""
     steps: dict[str, Step] = {}
+    likely = {one.solution.id for one in now.whole.found[: _MOST_OFFERED + 1]}
     for part in now.parts:
         match step := _found(now, part):
-            case Answer(found):
+            case Answer(found) if found.solution.id in likely:
                 steps.setdefault(found.solution.id, Answer(found, again=step.again))
-            case Act(action):
+            case Act(action) if action.arguments.keys() >= set(now.tools[action.tool].schema.get("required", ())):
                 steps.setdefault(action.tool, step)
             case Offer(found) if part.question.chance("asks") >= _LIKELY and part.chance(*found) >= _LIKELY:
                 steps.setdefault("", step)
     if isinstance(offer := steps.pop("", None), Offer) and offer.found[0].solution.id not in steps:
         steps[""] = Offer([one for one in offer.found if one.solution.id not in steps])
-    # The message as a whole is the better evidence, so what it leads to must be among them.
+    # The message as a whole is the better evidence, so what it leads to must be among them, and comes first.
     best = now.whole.tool.name if now.whole.tool else next((one.solution.id for one in now.whole.found), None)
-    return list(steps.values()) if len(steps) > 1 and best in steps else []
+    return [steps.pop(best), *steps.values()] if best and best in steps and len(steps) > 1 else []
 
 
 def _found(now: Situation, ranking: Ranking) -> Step | None:
@@ -226,13 +228,15 @@ def _found(now: Situation, ranking: Ranking) -> Step | None:
         leans = question.subject is not None and question.subject.leans >= _LIKELY
         earlier = fill(tool.schema, question.subject.text, now.today) if question.subject and leans else {}
         return Act(Action(tool=tool.name, arguments=earlier | fill(tool.schema, question.text, now.today)))
-    if (sure := ranking.sure) and not _exhausted(so_far, question, sure):
+    # One rare word can be enough. A whole sentence that names only an area is not.
+    too_little = question.chance("vague") >= _LIKELY and so_far.questions < _MOST_QUESTIONS
+    sure = None if too_little and len(question.text.split()) > _FEW_TERMS else ranking.sure
+    if sure and not _exhausted(so_far, question, sure):
         related = [one for one in ranking.plausible[1:] if not _given(so_far, one)]
         return Answer(sure, related, _given(so_far, sure))
     only_tells = question.chance("tells") >= _LIKELY and not so_far.asked_back
     if sure or only_tells or so_far.questions > _MOST_QUESTIONS:
         return None
-    too_little = question.chance("vague") >= _LIKELY and so_far.questions < _MOST_QUESTIONS
     offered = [one for one in ranking.plausible if not _exhausted(so_far, question, one)]
     return Offer(offered) if offered and ranking.chance(*offered) >= (_LIKELY if too_little else 0) else None
 
@@ -243,7 +247,7 @@ def _nothing_found(now: Situation) -> Step:
         return HandOver("still_waiting")
     if question.chance("tells", "corrects") >= _LIKELY and not so_far.asked_back:
         return Say("noted")
-    if now.whole.sure:
+    if now.whole.sure and _exhausted(so_far, question, now.whole.sure):
         return HandOver("no_other_fix")
     unclear = question.chance(*SEEKING) < _LIKELY
     if (unclear or len(set(terms(question.text))) <= _FEW_TERMS) and so_far.questions < _MOST_QUESTIONS:
@@ -256,9 +260,10 @@ def _given(so_far: SoFar, found: Found) -> bool:
 
 
 def _exhausted(so_far: SoFar, question: Question, found: Found) -> bool:
-    """The passage is given again for a further question on it, and not to one who says that the fault is still there."""
+    """The passage is given again for a further question or detail, but not to one who says that the fault remains."""
     if Place(found.solution.id, found.passage) not in places(so_far.on_subject):
         return False
     repeats = sum(one.details.get("move") == "repeat" for one in so_far.on_subject)
     asked_before = any(one.text.casefold() == question.text.casefold() for one in so_far.subject)
-    return asked_before or repeats >= _MOST_REPEATS or question.chance("reports", "dissatisfied") >= _LIKELY
+    remains = question.chance("dissatisfied") >= _LIKELY / 2 or (repeats > 0 and question.chance("reports") >= _LIKELY)
+    return asked_before or repeats >= _MOST_REPEATS or remains

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from itertools import combinations
 
-from kenner.agent.built_in.arguments import named_values
+from kenner.agent.built_in.arguments import named_values, takes_an_id
 from kenner.agent.tools.tool import Tool
 from kenner.encoders.floats import Floats, multilingual, unit
 from kenner.encoders.local import Encoders
@@ -15,7 +15,7 @@ from kenner.solutions.questions import Question
 from kenner.text.sentences import sentences
 from kenner.text.terms import terms
 
-_OVERLAP = 0.85
+_OVERLAP, _LEAST_COSINE = 0.85, 0.2
 
 
 @dataclass(frozen=True)
@@ -38,39 +38,48 @@ class Routing:
 
     def rank(self, tools: Collection[Tool], question: Question, last: str | None) -> list[Route]:
         """Best first. `last` is the tool that the last reply used."""
-        measured = zip(tools, self.measure(tools, question, last), strict=True)
-        return sorted((Route(tool, math.exp(log_odds("tool", one))) for tool, one in measured), key=lambda r: -r.odds)
+        routes = (Route(tool, math.exp(log_odds("tool", one))) for tool, one in self.measure(tools, question, last))
+        return sorted(routes, key=lambda route: -route.odds)
 
-    def measure(self, tools: Collection[Tool], question: Question, last: str | None) -> list[Features]:
-        words = set(terms(question.text))
+    def measure(self, tools: Collection[Tool], question: Question, last: str | None) -> list[tuple[Tool, Features]]:
+        """Where the message names an id of a form that one tool takes, those that need another kind are left out."""
+        words = {word for word in terms(question.text) if word.isalpha()}
         users = Counter(word for tool in tools for word in self._profile(tool).words & words)
         named = {tool.name: named_values(tool.schema, question.text) for tool in tools}
-        english = question.language == "en"
-        found: list[Features] = []
+        nearness = {tool.name: self._nearness(tool, question) for tool in tools}
+        leans = question.subject.leans if question.subject else 0.0
+        found: list[tuple[Tool, Features]] = []
         for tool in tools:
-            profile = self._profile(tool)
-            ways, asked = (one if english else multilingual(one) for one in (profile.vectors, question.vector))
             ids, choices = named[tool.name]
-            leans = question.subject.leans if question.subject else 0.0
-            alike = {
+            if not ids and takes_an_id(tool.schema) and any(others for others, _ in named.values()):
+                continue
+            rivals = (one["all_phrasings"] for name, one in nearness.items() if name != tool.name)
+            features = {
                 "any": 1.0,
-                "not_english": float(not english),
-                "all_phrasings": float(unit(ways.mean(axis=0)) @ asked),
-                "nearest_phrasing": float((ways @ asked).max()),
+                "crowd": max([_LEAST_COSINE, *rivals]),
+                "not_english": float(question.language != "en"),
                 # A word that several tools use is divided among them.
-                "own_words": sum(1 / users[word] for word in profile.words & words) / max(len(words), 2),
+                "own_words": sum(1 / users[word] for word in self._profile(tool).words & words) / max(len(words), 2),
                 "names_an_id": float(ids > 0),
-                "names_anothers_id": float(not ids and any(others for others, _ in named.values())),
                 "names_choices": float(choices),
                 "again": leans * (ids + choices > 0 and tool.name == last),
             }
-            found.append(alike | _by_act(tool, question))
+            found.append((tool, features | nearness[tool.name] | _by_act(tool, question)))
         return found
 
     def overlapping(self, tools: Iterable[Tool]) -> list[tuple[str, str]]:
         """Pairs of tools that are described so alike that a model, or this router, will mix them up."""
         described = {tool.name: self._profile(tool).vectors[0] for tool in tools}
         return [(a, b) for a, b in combinations(described, 2) if described[a] @ described[b] >= _OVERLAP]
+
+    def _nearness(self, tool: Tool, question: Question) -> dict[str, float]:
+        ways, asked = self._profile(tool).vectors, question.vector
+        if question.language != "en":
+            ways, asked = multilingual(ways), multilingual(asked)
+        return {
+            "all_phrasings": float(unit(ways.mean(axis=0)) @ asked),
+            "nearest_phrasing": float((ways @ asked).max()),
+        }
 
     def _profile(self, tool: Tool) -> _Profile:
         if (key := (tool.name, tool.description)) not in self._profiles:
