@@ -13,9 +13,10 @@ from kenner.db.tables.memory import banks, memories, postings
 from kenner.db.tables.solutions import solutions
 from kenner.encoders.floats import Floats, unit
 from kenner.memory.store import Memory
+from kenner.solutions import index
 
 CHUNK = 5000
-PARTS = ("problem", "whole", "fix")
+PARTS = ("problem", "passage", "passage")
 _WIDTH, _MEANINGS, _TOPICS = 768, 96, 500
 _VOCABULARY, _WORDS = 50_000, 10
 
@@ -74,7 +75,7 @@ def load(memory: Memory, size: int, parts: Sequence[str] = PARTS) -> None:
 
 def _solutions(one: Chunk) -> list[dict]:
     same = {"status": "published", "source": "ticket", "vetted": False, "language": "en", "evidence": 1}
-    same |= {"created_at": now(), "updated_at": now(), "wordings": [], "doubtful": []}
+    same |= {"index_version": index.VERSION, "created_at": now(), "updated_at": now(), "wordings": [], "doubtful": []}
     return [
         same | {"id": f"sol_{one.first + n}", "problem": _text(problem), "solution": _text(fix)}
         for n, (problem, fix) in enumerate(

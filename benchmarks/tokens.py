@@ -3,6 +3,7 @@
 import asyncio
 import json
 import logging
+import re
 import tomllib
 from argparse import Namespace
 from importlib.resources import files
@@ -18,7 +19,6 @@ from tokenizers import Tokenizer
 
 from benchmarks.serving import table
 from kenner import Kenner, User
-from kenner.agent.blocks import recalled_block
 from kenner.desk.imports import ImportedTicket
 from kenner.errors import ModelFailed
 from kenner.settings import sandbox
@@ -27,6 +27,7 @@ QUESTIONS = tomllib.loads(Path(__file__).with_name("returning.toml").read_text(e
 TICKETS = [json.loads(line) for line in files("kenner.demo").joinpath("tickets.jsonl").read_bytes().splitlines()]
 
 _TOKENIZER = "HuggingFaceTB/SmolLM2-135M-Instruct"
+_RECALLED = re.compile(r'<data about="(?:remembered|known fixes).*?</data>', re.DOTALL)
 
 
 class _Meter:
@@ -35,6 +36,7 @@ class _Meter:
     def __init__(self) -> None:
         self._tokenizer = Tokenizer.from_file(hf_hub_download(_TOKENIZER, "tokenizer.json")).compile()
         self.prompt = self.extraction = 0
+        self.recalled = ""
 
     def count(self, *texts: str) -> int:
         return len(self._tokenizer.encode("\n".join(texts)).ids)
@@ -43,6 +45,7 @@ class _Meter:
         rules = [part.content for part in info.model_request_parameters.instruction_parts]
         tools = [json.dumps([one.name, one.description, one.parameters_json_schema]) for one in info.function_tools]
         self.prompt = self.count(*rules, *tools, *(part.content for message in messages for part in message.parts))
+        self.recalled = "\n\n".join(_RECALLED.findall(messages[-1].parts[-1].content))
         return ModelResponse([TextPart("Noted.")])
 
     def ask(self, instructions: str, prompt: str, shape: type, check: object = None) -> None:
@@ -81,7 +84,8 @@ async def _compare(app: Kenner, meter: _Meter, tickets: int) -> list[object]:
     said = [f"{message['role']}: {message['text']}" for ticket in TICKETS[:tickets] for message in ticket["messages"]]
     last_20, measured = "\n".join(said[-20:]), []
     for _, question, needed in (one for one in QUESTIONS if one[0] <= tickets):
-        block = recalled_block((await app.chat(User("regular"), question)).sources)
+        await app.chat(User("regular"), question)
+        block = meter.recalled
         ours, theirs = meter.count(block), meter.count(last_20)
         measured.append((ours, theirs, meter.prompt, meter.prompt - ours + theirs, needed in block, needed in last_20))
     means = [fmean(column) for column in zip(*measured, strict=True)]

@@ -36,7 +36,7 @@ TICKETS = ROOT / "tests" / "solutions" / "cases"
 # A young install has few solutions, and its keywords are worth less. Each source is also tried at these sizes.
 _SMALL_STORES = (1, 1, 2, 3, 5, 10)
 _WITHOUT_AN_ANSWER = 0.25
-_RARE_WORDS = 12
+_RARE_WORDS, _TURNING_AWAY = 12, 15
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,9 @@ def cases() -> Iterator[Case]:
     for folder in sorted(COMPANIES.iterdir()):
         tools = [_tool(one) for one in json.loads((folder / "tools.json").read_text())]
         articles, talks = rows(folder / "articles.jsonl"), rows(folder / "conversations.jsonl")
-        yield from _at_every_size(folder.name, articles, [*talks, *_rare_words(articles)], tools)
+        yield from _at_every_size(
+            folder.name, articles, [*talks, *_rare_words(articles), *_turning_away(folder)], tools
+        )
     for file in sorted(FORUMS.iterdir()):
         threads = rows(file)
         yield from _at_every_size(file.stem, [one for one in threads if "problem" in one], _asked_again(threads))
@@ -99,7 +101,7 @@ def measured(source: str, entries: Sequence[dict], talks: Sequence[dict], tools:
                 found = [*_pages(services, names, question, turn), *_tools(routing, tools, question, last, turn["ok"])]
                 answerable = any(f"answer:{name}" in turn["ok"] for name in names.values())
                 # A value for a form, or a correction, is not ranked at all.
-                if not (turn.get("leans") and any(one.startswith("write:") for one in before[:1])):
+                if not turn.get("before") and not (turn.get("leans") and before and before[0].startswith("write:")):
                     yield Case(source, _kind(entries[0]), question, found, answerable)
                 said, before = [*said, turn["say"]] if turn.get("leans") else [turn["say"]], turn["ok"]
 
@@ -184,6 +186,18 @@ def _rare_words(articles: Sequence[dict]) -> list[dict]:
     rare = sorted((word, *holders[term]) for term, word in spelled.items() if word and len(holders[term]) == 1)
     chosen = random.Random(0).sample(rare, min(len(rare), _RARE_WORDS))
     return [{"turns": [{"say": word, "ok": [f"answer:{name}"]}]} for word, name in chosen]
+
+
+def _turning_away(folder: Path) -> list[dict]:
+    """An answered question, and then one that has nothing to do with it: the company's own, or another company's."""
+    chance = random.Random(folder.name)
+    openers = {one: [talk["turns"][0] for talk in rows(one / "conversations.jsonl")] for one in COMPANIES.iterdir()}
+    answered = [turn for turn in openers[folder] if turn["ok"][0].startswith("answer:") and len(turn["say"]) < 120]
+    foreign = [
+        turn | {"ok": []} for one in sorted(openers) if one != folder for turn in openers[one] if turn["act"] == "asks"
+    ]
+    seconds = chance.sample(openers[folder], _TURNING_AWAY) + chance.sample(foreign, _TURNING_AWAY)
+    return [{"turns": [chance.choice(answered) | {"before": True}, second]} for second in seconds]
 
 
 def _tool(declared: dict) -> Tool:

@@ -16,7 +16,7 @@ _PRIORS, _STEPS, _RATE = {"page": 6.0, "tool": 1.5, "reranked": 6.0}, 500, 0.05
 # Any other feature is evidence for a candidate, whatever the habits of those who wrote the cases.
 _MAY_COUNT_AGAINST = {
     *("any", "follows", "writes", "fix", "not_english", "other_language", "crowd", "length"),
-    *("opposite", "fault_for_a_question", "fix_title_keywords"),
+    *("opposite", "fault_for_a_question", "fix_title_keywords", "fix_without_the_code", "unshared"),
 }
 
 

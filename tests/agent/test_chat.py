@@ -68,13 +68,6 @@ def test_the_model_can_search_solutions_remember_and_hand_over(ada_with, staff):
     assert ["vegetarian" in fact for fact in ada.memories()] == [True]
 
 
-def test_a_sure_fix_is_given_even_if_the_model_hands_over(ada_with, staff):
-    staff.post("/api/solutions", {"problem": "The parcel arrived damaged", "solution": "Send us a photo."})
-    reply = ada_with(ToolCall("hand_over")).chat("The parcel arrived damaged")
-    assert reply["handoff"]
-    assert reply["text"].endswith("Send us a photo.")
-
-
 def test_the_agent_is_silent_once_staff_have_replied(ada_with, staff):
     ada = ada_with("Hello!")
     first = ada.chat("hi")

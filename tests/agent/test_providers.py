@@ -96,9 +96,9 @@ def test_a_silent_provider_is_not_waited_for(ada_on, limit):
 
 def test_a_providers_error_loses_no_message_and_logs_none(ada_on, caplog):
     ada = ada_on(*[fails(500, message="Zorbulon keeps crashing")] * 2)
-    reply = ada.chat("Zorbulon keeps crashing")
+    reply = ada.chat("Zorbulon crashes whenever I print a label")
     ticket = ada.get(f"/api/tickets/{reply['ticket_id']}")
-    assert (ticket["messages"][0]["text"], ticket["status"]) == ("Zorbulon keeps crashing", "waiting")
+    assert (ticket["messages"][0]["text"], ticket["status"]) == ("Zorbulon crashes whenever I print a label", "waiting")
     assert "answered 500" in caplog.text
     assert "Zorbulon" not in caplog.text
 

@@ -21,15 +21,16 @@ def test_the_whole_story_by_its_guide(tmp_path):
         def play(step, button, seat):
             """Returns the seat's last reply, once the guide has moved on."""
             page.get_by_role("button", name=button).click()
-            expect(page.get_by_role("button", name=f"Step {step}")).to_have_class("done")
+            expect(page.get_by_role("button", name=f"Step {step}", exact=True)).to_have_class("done")
             return seat.locator(".agent, .staff").last
 
-        expect(play(1, "Send as Priya", priya)).to_contain_text("passed it to our team")
+        expect(play(1, "Send as Priya", priya)).to_contain_text("Is it one of these?")
+        expect(play(2, "Send as Priya", priya)).to_contain_text("passed this to our team")
         expect(console.locator("main")).to_contain_text("413 Payload Too Large")
-        expect(play(2, "Reply and resolve as Sam", priya)).to_contain_text("express.json")
+        expect(play(3, "Reply and resolve as Sam", priya)).to_contain_text("express.json")
         expect(priya).to_contain_text("Marked as solved")
 
-        fix = play(3, "Send as Jonas", jonas)
+        fix = play(4, "Send as Jonas", jonas)
         expect(fix.locator("code")).to_contain_text("express.json")
         fix.get_by_text("Quellen").click()
         expect(fix.get_by_text("Aus einem gelösten Fall")).to_be_visible()
@@ -37,12 +38,17 @@ def test_the_whole_story_by_its_guide(tmp_path):
         assert [word for word in ("Priya", "Raman", "Tidewater", "Neon", "weekend") if word in told] == []
         assert violations(page) == []
 
-        expect(play(4, "Send as Priya", priya)).to_contain_text("INV-1002")
+        expect(play(5, "Send as Jonas", jonas).get_by_role("button", name="Export your contacts")).to_be_visible()
+        expect(play(6, "Send as Jonas", jonas)).to_contain_text("consent date")
+        expect(play(7, "Send as Priya", priya)).to_contain_text("queued for up to 72 hours")
+        expect(play(8, "Send as Priya", priya)).to_contain_text("oldest first")
+
+        expect(play(9, "Send as Priya", priya)).to_contain_text("INV-1002")
         expect(priya.get_by_role("log")).not_to_contain_text("webhook")
-        known = play(5, "Send as Priya", priya).locator(".prose").inner_text()
+        known = play(10, "Send as Priya", priya).locator(".prose").inner_text()
         assert ("Node 18" in known, "Neon" in known, "rain" in known) == (True, True, False)
-        play(6, "Send as Priya", priya)
-        known = play(7, "Send as Priya", priya).locator(".prose").inner_text()
+        play(11, "Send as Priya", priya)
+        known = play(12, "Send as Priya", priya).locator(".prose").inner_text()
         assert ("Node 22" in known, "Neon" in known, "18" in known) == (True, True, False)
         expect(page.get_by_text("That is the story.")).to_be_visible()
 

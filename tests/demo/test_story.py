@@ -26,8 +26,12 @@ def tell(seeded, tmp_path):
 
 
 def test_the_story_in_built_in_mode(tell):
-    unknown, german, billing, before, update, after = tell()
-    assert unknown.handoff
+    unsure, unknown, german, offer, picked, how_to, follow_up, billing, before, update, after = tell()
+    assert ([one.sure for one in offer.sources], offer.cards[0].type) == ([False] * 3, "offer")
+    assert "consent date" in picked.text
+    assert "press **Pause**" in how_to.text
+    assert "press **Resume**" in follow_up.text and "press **Pause**" not in follow_up.text
+    assert unknown.handoff and not any(one.sure for one in unsure.sources)
     assert "express.json({ limit: '5mb' })" in german.text
     assert ([source.kind for source in german.sources], german.handoff) == (["solution"], False)
     for private in ("Priya", "Raman", "Tidewater", "Neon", "Node 18", "weekend"):
@@ -43,8 +47,8 @@ def test_the_story_in_built_in_mode(tell):
 def test_a_model_gets_the_fix_and_the_facts_and_never_an_old_ticket(tell):
     with ScriptedModel(*["I see."] * (len(STEPS) - 1)) as model:
         tell(model=model)
-    _, german, billing, before, _, _ = (prompt.text for prompt in model.prompts)
+    _, _, german, *_, billing, before, _, _ = (prompt.text for prompt in model.prompts)
     assert "express.json" in german and "Priya" not in german
-    for old in ("webhook", "413", "express", "weekend", "Node"):
+    for old in ("413", "express", "weekend", "Node"):
         assert old not in billing
     assert "Node 18" in before

@@ -2,12 +2,16 @@
 
 import json
 import shutil
+from contextlib import closing
 
 import pytest
 
 from kenner.db.backups import restore
 from kenner.db.opening import schema_of
+from kenner.services import Services
+from kenner.solutions.shelf import indexed_in_an_old_way
 from tests.promises.sample import ERASED, SETTINGS, STORES, callers
+from tests.servers import wait_until
 
 FORMATS = sorted(file.stem for file in STORES.glob("*.db"))
 
@@ -44,6 +48,29 @@ def test_a_stored_backup_restores_whole(make_app, db, name):
     with (STORES / f"{name}.backup").open("rb") as backup:
         restore(db, backup)
     assert_whole(make_app(**SETTINGS), name)
+
+
+def test_solutions_of_format_0002_are_found_before_and_after_they_are_indexed_anew(settings, db):
+    with (STORES / "0002.backup").open("rb") as backup:
+        restore(db, backup)
+    with closing(Services(settings)) as services:
+        before = services.library.match("The printer prints blank labels.")
+        assert [services.library.editor.index_anew() for _ in range(2)] == [True, False]
+        assert services.library.match("The printer prints blank labels.") == before != []
+        with services.db.read() as conn:
+            assert {one.source for one in services.memory.find(conn, "solutions").entries()} == {"problem", "passage"}
+
+
+def test_a_running_kenner_indexes_older_solutions_by_itself(make_app, db):
+    def old():
+        with db.read() as conn:
+            return indexed_in_an_old_way(conn, 1)
+
+    with (STORES / "0002.backup").open("rb") as backup:
+        restore(db, backup)
+    assert old()
+    with callers(make_app(**SETTINGS)):
+        wait_until(lambda: not old())
 
 
 @pytest.mark.only("sqlite")

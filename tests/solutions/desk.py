@@ -36,8 +36,8 @@ def listed(staff, status="published"):
     return staff.get(f"/api/solutions?status={status}&limit=200")["items"]
 
 
-def write(staff, problem, solution):
-    return staff.post("/api/solutions", {"problem": problem, "solution": solution})["id"]
+def write(staff, problem, solution, url=None):
+    return staff.post("/api/solutions", {"problem": problem, "solution": solution, "url": url})["id"]
 
 
 def search(staff, query):

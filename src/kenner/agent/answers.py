@@ -58,7 +58,7 @@ class Answers:
         recalled = await to_thread.run_sync(self._recall, turn)
         text = await self._with_model(self._model, turn, recalled) if self._model else None
         if text is None:
-            turn.facts, turn.quotes = (), []
+            turn.mode, turn.facts, turn.quotes = "built_in", (), []
             text = await self._built_in.answer(turn, recalled)
         # Typed anew, an action takes the place of the one that waits.
         again = {one.tool for one in turn.proposals}
@@ -114,9 +114,8 @@ class Answers:
             async with asyncio.timeout(turn.seconds_left(self.deadline)):
                 if (text := await work(turn)) is None:
                     logger.warning(
-                        "The model claimed what has not happened or has no source, so built-in mode answers."
+                        "The model claimed what has not happened or has no source, so its words are left out."
                     )
-                    turn.mode = "built_in"
                 return text
         except TimeoutError:
             logger.warning("The model did not finish within KENNER_DEADLINE, so built-in mode answers.")

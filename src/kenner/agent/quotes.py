@@ -14,8 +14,8 @@ ANSWER_CHARS = 1500
 
 _TITLE_TOKENS = 30
 _PROMPT_CHARS, _BEST_CHARS, _OTHER_CHARS, _MOST_PASSAGES = 5700, 1300, 700, 7
-# Tickets repeat each other, and a weak model follows whichever it reads last.
-_MOST_LEARNED = 2
+# A manual's page is true even where it does not answer. Another problem's fix is only a wrong lead.
+_MOST_LEARNED, _HOPELESS = 2, 0.01
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,7 @@ def title(solution: Solution) -> str:
 
 def for_a_prompt(found: Sequence[Found], sure_from: float, staying: Iterable[Quote] = ()) -> list[Quote]:
     """The best that fit the budget, however weak. What is `staying` comes right after the best."""
+    found = [one for one in found if one.solution.source == "staff" or one.chance >= _HOPELESS]
     fresh = [Quote.of(one, _OTHER_CHARS if n else _BEST_CHARS, one.chance >= sure_from) for n, one in enumerate(found)]
     chosen: list[Quote] = []
     room, learned = _PROMPT_CHARS, 0

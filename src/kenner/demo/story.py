@@ -31,6 +31,7 @@ STEPS = (
         "Hi! Hope you had a good weekend, ours was all rain. We run Node 18 on Neon Postgres. "
         "Since Friday large webhooks fail with 413 Payload Too Large, while small ones arrive fine.",
     ),
+    Step("Kenner is not sure, so it only offers. Nothing fits, and a person takes over.", PRIYA, "None of these", True),
     Step(
         "Sam from support knows the fix, and resolves the ticket.",
         SAM,
@@ -42,8 +43,8 @@ STEPS = (
         JONAS,
         "Große Webhooks kommen bei uns nicht an, unser Server lehnt sie als zu groß ab. Kleine funktionieren.",
     ),
-    Step("He asks something that fits several help pages, so Kenner offers them.", JONAS, "Can I export my data?"),
-    Step("He presses a button.", JONAS, "Export your contacts", True),
+    Step("He asks something that fits several help pages.", JONAS, "Can I export my data?"),
+    Step("He picks one, which counts as a vote for it.", JONAS, "Export your contacts", True),
     Step("Priya asks how to do something, and gets the passage with its link.", PRIYA, "How do I pause sending?"),
     Step("Her follow-up makes sense only with what came before.", PRIYA, "and how do I undo that?", True),
     Step("Priya returns with a billing question. Her old tickets play no part.", PRIYA, "Can I see my latest bills?"),

@@ -63,6 +63,7 @@ def _by_what_is_asked(encoders: Encoders, question: Question, pages: Sequence[Pa
         {
             "any": 1.0,
             "same_code": float(_shares_a_code(named, page)),
+            "fix_without_the_code": float(page.is_a_fix and bool(named) and not _shares_a_code(named, page)),
             "opposite": float(only_the_opposite(going, title.text, page.text)),
             "fault_for_a_question": page.is_a_fix * its["reports"] * question.chance("asks", "requests"),
         }
@@ -132,4 +133,5 @@ def _following(question: Question, page: Page, alone: Features) -> dict[str, flo
         "cited": float(any(solution.id in subject.cited for solution, _ in page.entries)),
         "own_passage": alone["passage"],
         "own_keywords": alone["keywords_in_page"],
+        "unshared": (1 - alone["keywords_in_page"]) * alone["length"],
     }

@@ -8,7 +8,7 @@ import numpy as np
 
 from kenner.encoders.floats import Floats
 from kenner.encoders.local import Encoders
-from kenner.meaning.weights import log_odds
+from kenner.meaning.weights import Features, log_odds
 from kenner.memory.bank import Bank
 from kenner.solutions import candidates, features, outcomes
 from kenner.solutions.candidates import Page, Reading
@@ -21,9 +21,9 @@ from kenner.solutions.reranking import Pair, second_look
 from kenner.text.terms import terms
 
 _RETURNED = 8
-_RIVAL = 0.2  # of the best page's odds
+_RIVAL = 0.05  # of the best page's odds
 # What each adds to a rival's log-odds, and to a passage's cosine within its page.
-_OUTCOMES, _OWN_SETUP, _WITHIN_A_PAGE = 1.5, 2.0, 0.05
+_OUTCOMES, _OWN_SETUP, _WITHIN_A_PAGE = 1.5, 3.0, 0.04
 _SAYS_THE_SAME = 0.75
 
 
@@ -41,6 +41,8 @@ class Found:
     """The share of its odds that it owes to the conversation's subject."""
     misses: bool = False
     """However near, it explains only the opposite of what is asked, or lists codes like the one named and not that."""
+    shares_a_word: bool = False
+    """With the question itself."""
     beside: Sequence[Solution] = ()
     """Other fixes under the same title, best first."""
 
@@ -62,16 +64,28 @@ def search(bank: Bank, encoders: Encoders, question: Question, setup: Collection
         odds[:, n] *= math.exp(log_odds("reranked", one))
     named = codes(question.text)
     misses = {n for n in best if measured[0][n]["opposite"] or _has_other_codes(named, pages[n].text, pages[n])}
-    found = [_found(passages[n], odds[:, n], n in misses) for n in best]
+    found = [_found(passages[n], odds[:, n], n in misses, measured[0][n]) for n in best]
     ranked = sorted(_ties_broken(_manual_first(found), fared, setup), key=lambda one: -one.odds)
     return [replace(one, chance=one.odds / (1 + float(odds.sum()))) for one in ranked]
 
 
-def _found(passages: Sequence[tuple[Solution, Indexed]], odds_by_reading: np.ndarray, misses: bool) -> Found:
+def _found(
+    passages: Sequence[tuple[Solution, Indexed]], odds_by_reading: np.ndarray, misses: bool, alone: Features
+) -> Found:
     (solution, entry), odds = passages[0], float(odds_by_reading.sum())
     others = {one.id: one for one, _ in passages if one.id != solution.id and one.problem == solution.problem}
     follows = 1 - float(odds_by_reading[0]) / odds
-    return Found(solution, entry.passage or 0, entry.vector, odds, 0, follows, misses, [*others.values()])
+    return Found(
+        solution,
+        entry.passage or 0,
+        entry.vector,
+        odds,
+        0,
+        follows,
+        misses,
+        alone["keywords_in_page"] > 0,
+        [*others.values()],
+    )
 
 
 def without_other_codes(question: Question, pages: Sequence[Page]) -> list[Page]:
@@ -114,7 +128,7 @@ def _manual_first(found: Sequence[Found]) -> list[Found]:
     """An old ticket that says what the manual says speaks for the manual's page."""
     kept = {one.solution.id: one for one in found}
     for fix in (one for one in found if one.solution.source == "ticket"):
-        manual = (one for one in kept.values() if one.solution.source == "staff" and one.odds >= fix.odds * _RIVAL**2)
+        manual = (one for one in kept.values() if one.solution.source == "staff")
         if same := next((one for one in manual if one.vector @ fix.vector >= _SAYS_THE_SAME), None):
             kept[same.solution.id] = replace(same, odds=same.odds + kept.pop(fix.solution.id).odds)
     return list(kept.values())
@@ -123,12 +137,14 @@ def _manual_first(found: Sequence[Found]) -> list[Found]:
 def _ties_broken(found: Sequence[Found], fared: Mapping[str, Outcomes], setup: Collection[str]) -> list[Found]:
     """Rivals share their odds anew. No number of thanks makes a page fit another question."""
     least = _RIVAL * max(one.odds for one in found)
-    rivals = [one for one in found if one.odds >= least]
-    titles = [set(terms(one.solution.problem)).intersection(setup) for one in rivals]
-    shared = set.intersection(*titles)
+    rivals = sorted((one for one in found if one.odds >= least), key=lambda one: -one.odds)
+    titles = [set(terms(one.solution.problem)) for one in rivals]
+    telling = set.union(*titles) - set.intersection(*titles)
+    # The same page for another platform, plan or version has nearly the same title.
+    theirs = [len(one & titles[0]) >= len(one - titles[0]) and not (one & telling).isdisjoint(setup) for one in titles]
     raised = [
-        one.odds * math.exp(_OUTCOMES * fared[one.solution.id].standing + _OWN_SETUP * bool(title - shared))
-        for one, title in zip(rivals, titles, strict=True)
+        one.odds * math.exp(_OUTCOMES * fared[one.solution.id].standing + _OWN_SETUP * is_theirs)
+        for one, is_theirs in zip(rivals, theirs, strict=True)
     ]
     scale = sum(one.odds for one in rivals) / sum(raised)
     anew = [replace(one, odds=odds * scale) for one, odds in zip(rivals, raised, strict=True)]

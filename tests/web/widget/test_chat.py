@@ -4,6 +4,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from kenner.demo.billing import accounts
+from tests.agent.manual import PAGES, url
 from tests.web.accessibility import violations
 
 MEMORY = "What Kenner knows about you"
@@ -185,3 +186,18 @@ def test_a_refused_message_goes_back_into_the_field(visit):
     visit.button("Edit message").click()
     expect(visit.field).to_have_value("long " * 2000 + "end")
     expect(visit.page.locator(".message")).to_have_count(0)
+
+
+def test_an_offer_is_buttons_that_survive_a_reload(visit):
+    editor = visit.host.app._start().library.editor
+    editor.write_all([(*PAGES[name], url(name)) for name in PAGES if name.startswith("export")], None)
+    visit.open().say("How can I export my data?")
+    offer = visit.page.get_by_role("group", name="Is it one of these?")
+    expect(offer.get_by_role("button")).to_have_count(4)
+    expect(visit.replies.last.get_by_role("listitem")).to_have_count(0)
+    assert violations(visit.page) == []
+
+    visit.page.reload()
+    visit.button("Export time entries").click()
+    expect(visit.replies.last).to_contain_text("set the period")
+    expect(visit.replies.last.get_by_role("link", name=url("export-time"))).to_be_visible()

@@ -10,11 +10,11 @@ from tests.web.widget.hosts import hosting
 from tests.web.widget.visits import visiting
 
 
-def test_a_reply_shows_while_it_is_written(browser, make_app):
+def test_a_reply_shows_by_the_sentence_while_it_is_written(browser, make_app):
     read = threading.Event()
 
     async def write(messages, info):
-        for piece in ("Raise ", "the **limit** ", "on ", "your "):
+        for piece in ("Raise ", "the **limit**. ", "It is ", "on your "):
             yield piece
         await to_thread.run_sync(read.wait, 60)
         yield "route."
@@ -25,9 +25,9 @@ def test_a_reply_shows_while_it_is_written(browser, make_app):
     ):
         visit.open().type("Large webhooks fail.")
         expect(visit.log.locator("strong")).to_have_text("limit")
-        expect(visit.log).not_to_contain_text("route")
+        expect(visit.log).not_to_contain_text("It is")
         read.set()
-        expect(visit.replies).to_contain_text(["Raise the limit on your route."])
+        expect(visit.replies).to_contain_text(["Raise the limit. It is on your route."])
         expect(visit.log.locator("strong")).to_have_count(1)
 
 

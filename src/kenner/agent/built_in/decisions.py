@@ -17,7 +17,7 @@ from kenner.text.terms import terms
 
 _LIKELY, _SURELY = 0.5, 0.8
 # A write waits for approval and a read changes nothing, so a tool needs less than an answer does.
-_REQUESTED, _FOR_A_TOOL = 0.35, 0.3
+_REQUESTED, _FOR_A_WRITE, _FOR_A_READ = 0.35, 0.3, 0.15
 _MOST_OFFERED, _MOST_QUESTIONS, _MOST_REPEATS = 3, 2, 2
 _BESIDE_THE_BEST = 0.01  # of its odds, for a page to be offered with it
 _FEW_TERMS, _BARE_ANSWER_WORDS = 2, 8
@@ -96,13 +96,17 @@ class Ranking:
     @property
     def tool(self) -> Tool | None:
         best = next(iter(self.allowed), None)
-        beaten = best and self.found and self.found[0].odds > best.odds
-        return best.tool if best and not beaten and self.chance(best) >= _FOR_A_TOOL else None
+        if best is None or (self.found and self.found[0].odds > best.odds):
+            return None
+        return best.tool if self.chance(best) >= (_FOR_A_WRITE if best.tool.confirm else _FOR_A_READ) else None
 
     @property
     def sure(self) -> Found | None:
         best = next(iter(self.found), None)
-        return best if best and not best.misses and self.chance(best) >= threshold("sure") else None
+        if best is None or best.misses:
+            return None
+        # Of a learned fix, the reply says that it has fixed the same problem.
+        return best if self.chance(best) >= threshold("match" if best.solution.source == "ticket" else "sure") else None
 
     @property
     def plausible(self) -> list[Found]:
@@ -190,7 +194,10 @@ def _conversed(now: Situation) -> Step | None:
         return HandOver("handed_over")
     if so_far.move == "offer" and len(so_far.offered) == 1 and question.chance("agrees") >= _LIKELY:
         return Pick(so_far.offered[0])
-    if now.whole.tool or (sure and sure.follows < _LIKELY and not _given(so_far, sure)):
+    leads_somewhere = now.whole.tool or (sure and sure.follows < _LIKELY and not _given(so_far, sure))
+    # A tool that is sure knows "which plan are we on?" better than memory does.
+    of_kenner = question.chance("about_me", "last_time", "abilities") >= _SURELY
+    if leads_somewhere and (not of_kenner or now.whole.chance(*now.whole.allowed[:1]) >= _SURELY):
         return None
     refuses = question.chance("person", "dissatisfied") + (so_far.move == "offer") * question.chance("calls_off")
     if so_far.has_tried and refuses >= _LIKELY:
@@ -228,17 +235,26 @@ def _found(now: Situation, ranking: Ranking) -> Step | None:
         leans = question.subject is not None and question.subject.leans >= _LIKELY
         earlier = fill(tool.schema, question.subject.text, now.today) if question.subject and leans else {}
         return Act(Action(tool=tool.name, arguments=earlier | fill(tool.schema, question.text, now.today)))
-    # One rare word can be enough. A whole sentence that names only an area is not.
-    too_little = question.chance("vague") >= _LIKELY and so_far.questions < _MOST_QUESTIONS
-    sure = None if too_little and len(question.text.split()) > _FEW_TERMS else ranking.sure
-    if sure and not _exhausted(so_far, question, sure):
+    if _too_little(ranking, so_far):
+        return None
+    if (sure := ranking.sure) and not _exhausted(so_far, question, sure):
         related = [one for one in ranking.plausible[1:] if not _given(so_far, one)]
         return Answer(sure, related, _given(so_far, sure))
-    only_tells = question.chance("tells") >= _LIKELY and not so_far.asked_back
-    if sure or only_tells or so_far.questions > _MOST_QUESTIONS:
-        return None
     offered = [one for one in ranking.plausible if not _exhausted(so_far, question, one)]
-    return Offer(offered) if offered and ranking.chance(*offered) >= (_LIKELY if too_little else 0) else None
+    unasked = question.chance("tells") >= _LIKELY and not so_far.asked_back
+    if sure or so_far.questions > _MOST_QUESTIONS or (unasked and ranking.chance(*offered) < _LIKELY):
+        return None
+    return Offer(offered) if offered else None
+
+
+def _too_little(ranking: Ranking, so_far: SoFar) -> bool:
+    """A sentence that names only an area is asked about. One word can be enough, where a page holds it."""
+    question = ranking.question
+    if question.chance(*SEEKING, "tells", "corrects") >= _LIKELY:
+        return False
+    is_a_sentence = question.chance("vague") >= _LIKELY and len(question.text.split()) > _FEW_TERMS
+    is_a_sentence &= not so_far.asked_back
+    return is_a_sentence or not any(one.shares_a_word for one in ranking.plausible)
 
 
 def _nothing_found(now: Situation) -> Step:
@@ -249,8 +265,10 @@ def _nothing_found(now: Situation) -> Step:
         return Say("noted")
     if now.whole.sure and _exhausted(so_far, question, now.whole.sure):
         return HandOver("no_other_fix")
-    unclear = question.chance(*SEEKING) < _LIKELY
-    if (unclear or len(set(terms(question.text))) <= _FEW_TERMS) and so_far.questions < _MOST_QUESTIONS:
+    enough_terms = _FEW_TERMS + (question.chance("asks") < _LIKELY)  # a fault takes more words than a question
+    if (
+        question.chance(*SEEKING) < _LIKELY or len(set(terms(question.text))) < enough_terms
+    ) and so_far.questions < _MOST_QUESTIONS:
         return Ask("tell_me_more_again" if so_far.move == "ask" else "tell_me_more")
     return HandOver("no_fix")
 

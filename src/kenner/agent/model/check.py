@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from kenner.agent.phrases import phrase
 from kenner.agent.quotes import Quote
 from kenner.agent.tools.tool import Tool
 from kenner.agent.turn import Turn
@@ -62,14 +63,13 @@ class Check:
             return None
         if any(one.promises_a_person for one in verdicts):
             self._turn.handoff = True
-        for n in (n for n, one in enumerate(verdicts) if one.invents_a_link):
-            lead_in = said[n - 1] if n and said[n - 1].endswith(":") else ""
-            text = re.sub(rf"(?:{re.escape(lead_in)}\s*)?{re.escape(said[n])}[ \t]*", "", text, count=1)
-        return (
-            re.sub(r"\n{3,}", "\n\n", text).strip()
-            if terms(text) or not any(v.invents_a_link for v in verdicts)
-            else None
-        )
+        invented = [n for n, one in enumerate(verdicts) if one.invents_a_link]
+        for n in invented:
+            lead_in = rf"(?:{re.escape(said[n - 1])}\s*)?" if n and said[n - 1].endswith(":") else ""
+            text = re.sub(rf"{lead_in}{re.escape(said[n])}[ \t]*", "", text, count=1)
+        if not invented:
+            return text
+        return re.sub(r"\n{3,}", "\n\n", text).strip() if terms(text) else None
 
     def used(self, text: str) -> list[Quote]:
         """The passages that the reply draws on, as sure, and then those that it leaves and search is sure of."""
@@ -117,6 +117,9 @@ class Check:
         undone = max((nearness(tool) for tool in writes if tool.name not in ran), default=0)
         just_now = {one.tool for one in done}
         if any(nearness(tool) >= max(undone, tool.name not in just_now) for tool in writes if tool.name in ran):
+            return True
+        only_done = said <= set(terms(phrase(turn.language, "done"))) and not turn.proposals
+        if done and not undone and (only_done or "remember_preference" in just_now):
             return True
         told = [f"{one.tool} {one.arguments} {one.text}" for one in done]
         told += [one.text for one in turn.earlier if one.role == "staff"][-1:]
@@ -178,5 +181,6 @@ def _commands(sentence: str) -> list[str]:
     """Lines of code, and flags and paths outside it. One plain word in backticks is only emphasis."""
     plain = _LINK.sub(" ", sentence)
     lines = (line.strip() for found in _CODE.findall(plain) for line in "".join(found).splitlines())
-    code = [line for line in lines if _WORD.search(line) and not line.isalpha() and not line.startswith("#")]
+    worded = ((line, " ".join(_WORD.findall(line))) for line in lines if not line.startswith("#"))
+    code = [line for line, words in worded if words and not words.isalpha()]
     return code + _FLAG_OR_PATH.findall(_CODE.sub(" ", plain))
