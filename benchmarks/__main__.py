@@ -1,16 +1,17 @@
-"""Kenner beside Hindsight and mem0, in one run. docs/performance.md says how to set the peers up."""
+"""Kenner beside baselines, Hindsight and mem0, in one run. docs/performance.md says how to set the peers up."""
 
 import argparse
 from pathlib import Path
 
-from benchmarks import chat, footprint, recall, tokens
+from benchmarks import answers, chat, footprint, manual, recall, tokens
 
-PARTS = ("recall", "footprint", "chat", "tokens")
+PARTS = ("answers", "manual", "recall", "footprint", "chat", "tokens")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("--only", choices=PARTS, nargs="+", default=PARTS)
+    parser.add_argument("--questions", type=Path, help="a folder of question sets, without which `answers` is left out")
     parser.add_argument("--locomo", type=Path, help="LoCoMo as JSON lines, for `recall`")
     parser.add_argument("--hindsight", type=Path, help="a virtual environment with hindsight-api")
     parser.add_argument("--hindsight-database", help="the address of an empty PostgreSQL database with pgvector")
@@ -22,8 +23,8 @@ def main() -> None:
         parser.error("`recall` needs --locomo")
     if options.hindsight and not options.hindsight_database:
         parser.error("--hindsight needs --hindsight-database")
-    for name, part in zip(PARTS, (recall, footprint, chat, tokens), strict=True):
-        if name in options.only:
+    for name, part in zip(PARTS, (answers, manual, recall, footprint, chat, tokens), strict=True):
+        if name in options.only and (name != "answers" or options.questions):
             print(f"\n## {name}\n", flush=True)
             part.run(options)
 

@@ -29,7 +29,9 @@ def everything(db):
     """Every row of every table that the database has, whether Kenner's code knows of it or not."""
     with db.read() as conn:
         (found := MetaData()).reflect(conn)
-        return {name: repr(conn.execute(select(table)).all()).lower() for name, table in found.tables.items()}
+        return {
+            name: repr(list(map(tuple, conn.execute(select(table))))).lower() for name, table in found.tables.items()
+        }
 
 
 @pytest.fixture
