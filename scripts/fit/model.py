@@ -64,7 +64,7 @@ def second_stage(case: Case, weights: Weights, rerank: Rerank) -> Case:
     pages, tools = ([one for one in merged if one.model == model] for model in ("page", "tool"))
     pages.sort(key=lambda one: -one.offset)
     odds = np.exp([one.offset for one in pages])
-    for n, found in enumerate(second_look([one.pair for one in pages], odds.max(initial=0) / (1 + odds.sum()), rerank)):
+    for n, found in enumerate(second_look([one.pair for one in pages], odds / (1 + odds.sum()), rerank)):
         pages[n] = replace(pages[n], model="reranked", features=dict(found))
     return replace(case, candidates=[*pages, *tools])
 

@@ -17,7 +17,7 @@ from kenner.text.terms import terms
 
 _EARLIER_MESSAGES, _EARLIER_CHARS = 3, 300
 # A longer message tells one story, in which each sentence needs the others.
-_SEVERAL_QUESTIONS_CHARS, _MOST_PARTS = 400, 6
+_SEVERAL_QUESTIONS_CHARS, _MOST_PARTS, _MOST_QUESTIONS = 400, 6, 3
 
 
 def understand(encoders: Encoders, text: str, language: Language, so_far: SoFar) -> Question:
@@ -53,7 +53,7 @@ def parts_of(encoders: Encoders, whole: Question) -> list[Question]:
         return []
     vectors = encoders.embed(texts, "both")
     parts = [one for one in questions.read(encoders, texts, vectors, whole.language) if one.chance(*SEEKING) >= 0.5]
-    return parts if len(parts) > 1 else []
+    return parts if 1 < len(parts) <= _MOST_QUESTIONS else []
 
 
 @cache

@@ -4,8 +4,8 @@ Every function takes a folded word.
 """
 
 import re
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import cache, wraps
 
 from kenner.privacy.lists import fold, word_list
 from kenner.text.language import FUNCTION_WORDS
@@ -22,6 +22,12 @@ _LONGEST_WORD = 48
 FUNCTIONAL = frozenset(map(fold, FUNCTION_WORDS))
 
 
+def _kept_for_listed_words(judge: Callable[[str], bool]) -> Callable[[str], bool]:
+    """Most of a text is such words. No other is kept, since it may be a customer's."""
+    kept = cache(judge)
+    return wraps(judge)(lambda word: kept(word) if is_listed(word) else judge(word))
+
+
 def humps(word: str) -> list[str]:
     """The folded parts of an identifier as typed: `getHTTPCode_2` has get, http, code and 2."""
     return [fold(part) for part in _HUMP.findall(word)]
@@ -32,6 +38,7 @@ def is_plain(word: str) -> bool:
     return is_ordinary(word) or is_technical(word)
 
 
+@_kept_for_listed_words
 def is_public(word: str) -> bool:
     """Plain, and no compound that someone may have coined as a name: Kundenportal is public, Morgenfuchs is not."""
     if not is_plain(word):
@@ -64,6 +71,7 @@ def is_ordinary(word: str) -> bool:
     return _is_inflected(word) or _is_compound(word) or bool(_PARTICIPLE.fullmatch(word))
 
 
+@_kept_for_listed_words
 def is_technical(word: str) -> bool:
     terms = word_list("technical", "generic")
     if word in terms:
@@ -76,6 +84,7 @@ def is_technical(word: str) -> bool:
     return word.removesuffix("s") in terms or any(len(base) > 2 and base in terms for base in _bases(word))
 
 
+@_kept_for_listed_words
 def is_generic(word: str) -> bool:
     """Of the words from which settings, errors and menu items are made."""
     return (
@@ -143,11 +152,10 @@ def _is_inflected(word: str) -> bool:
 
 
 def _bases(word: str) -> Iterator[str]:
-    for rest in (word, *(word.removeprefix(prefix) for prefix in _PREFIXES if word.startswith(prefix))):
+    for rest in (word, *map(word.removeprefix, filter(word.startswith, _PREFIXES))):
         yield rest
-        yield from (rest.removesuffix(ending) for ending in _ENGLISH_ENDINGS if rest.endswith(ending))
-        german = (rest.removesuffix(ending) for ending in _GERMAN_ENDINGS if rest.endswith(ending))
-        yield from (base for base in german if _is_part(base))
+        yield from map(rest.removesuffix, filter(rest.endswith, _ENGLISH_ENDINGS))
+        yield from filter(_is_part, map(rest.removesuffix, filter(rest.endswith, _GERMAN_ENDINGS)))
         if rest.endswith(("ing", "ed")):
             yield re.sub(r"(?:ing|ed)$", "e", rest)
         if derived := re.fullmatch(r"(.+)(?:ung|ungen|bar)", rest):

@@ -1,6 +1,6 @@
 """The shared solutions as staff keep them: writing, reviewing, retiring, and undoing what the curator decided."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
@@ -60,13 +60,23 @@ class Editor:
 
     def write_all(self, written: Sequence[tuple[str, str, str | None]], actor: str | None) -> list[Solution]:
         """As `write`, for many at once, which keeps every core embedding."""
+        return self.prepare(written, actor)()
+
+    def prepare(
+        self, written: Sequence[tuple[str, str, str | None]], actor: str | None
+    ) -> Callable[[], list[Solution]]:
+        """Embeds them now. What it returns publishes them, so that an import can embed the next meanwhile."""
         lessons = [Lesson(mask_secrets(problem), mask_secrets(solution)) for problem, solution, _ in written]
         vectors = Vectors(self._memory, lessons)
-        with self._shelf(actor) as stored:
-            return [
-                stored.publish(stored.draft(lesson, "staff", vetted=True, url=url), vectors, "staff wrote it")
-                for lesson, (_, _, url) in zip(lessons, written, strict=True)
-            ]
+
+        def publish() -> list[Solution]:
+            with self._shelf(actor) as stored:
+                return [
+                    stored.publish(stored.draft(lesson, "staff", vetted=True, url=url), vectors, "staff wrote it")
+                    for lesson, (_, _, url) in zip(lessons, written, strict=True)
+                ]
+
+        return publish
 
     def edit(self, solution_id: str, actor: str | None = None, **changes: Unpack[Changes]) -> Listing:
         """Its status stays as it is."""

@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
+from itertools import chain
 
 from sqlalchemy import bindparam, select
 
@@ -42,8 +44,9 @@ class Vectors(dict[str, Floats]):
     """Embeddings by their text. One that is missing is computed, which is slow: `add` them outside a transaction."""
 
     def __init__(self, memory: Memory, lessons: Iterable[Lesson] = ()) -> None:
-        self._memory = memory
-        self.add(text for one in lessons for text in (one.problem, *one.wordings, *passage_texts(one)))
+        self._memory, self.passage_texts = memory, cache(_passage_texts)
+        for_each = ((one.problem, *one.wordings, *self.passage_texts(one.problem, one.solution)) for one in lessons)
+        self.add(chain.from_iterable(for_each))
 
     def add(self, texts: Iterable[str]) -> None:
         if fresh := [text for text in dict.fromkeys(texts) if text not in self]:
@@ -54,18 +57,18 @@ class Vectors(dict[str, Floats]):
         return self[text]
 
 
-def passage_texts(lesson: Lesson) -> list[str]:
+def _passage_texts(problem: str, solution: str) -> list[str]:
     """Each passage under the solution's title and its own heading."""
-    title = lesson.problem[:_TITLE_CHARS]
+    title = problem[:_TITLE_CHARS]
     return [
         f"{title}: {one.heading[:_TITLE_CHARS]}\n{one.text}" if one.heading else f"{title}\n{one.text}"
-        for one in passages(lesson.solution)
+        for one in passages(solution)
     ]
 
 
 def add(bank: Bank, solution: Solution, vectors: Vectors) -> None:
     drafts = _wordings(solution, [solution.problem, *solution.wordings], vectors, solution.language)
-    for place, text in enumerate(passage_texts(solution.lesson)):
+    for place, text in enumerate(vectors.passage_texts(solution.problem, solution.solution)):
         attrs = {"language": solution.language, "place": place}
         drafts.append(Draft(_searchable(text), vectors[text], now(), source="passage", ref=solution.id, attrs=attrs))
     bank.add_all(drafts)

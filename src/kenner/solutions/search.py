@@ -59,8 +59,8 @@ def search(bank: Bank, encoders: Encoders, question: Question, setup: Collection
     read = {n: readings[odds[:, n].argmax()] for n in best}
     passages = {n: best_first(pages[n], question, read[n], fared, setup) for n in best}
     pairs = [Pair.of(question, read[n], pages[n], passages[n][0][1].text) for n in best]
-    chance = odds[:, best[0]].sum() / (1 + odds.sum())
-    for n, one in zip(best, second_look(pairs, chance, lambda *pair: encoders.rerank(*pair).tolist()), strict=False):
+    chances = (odds[:, best].sum(axis=0) / (1 + odds.sum())).tolist()
+    for n, one in zip(best, second_look(pairs, chances, lambda *pair: encoders.rerank(*pair).tolist()), strict=False):
         odds[:, n] *= math.exp(log_odds("reranked", one))
     named = codes(question.text)
     misses = {n for n in best if measured[0][n]["opposite"] or _has_other_codes(named, pages[n].text, pages[n])}

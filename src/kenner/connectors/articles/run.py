@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 from sqlalchemy import delete, select
@@ -13,11 +14,13 @@ from kenner.db.database import Database, upsert
 from kenner.db.tables.imports import article_sections
 from kenner.db.tables.solutions import solutions
 from kenner.solutions.editor import Editor
+from kenner.solutions.entries import Solution
 from kenner.text.storable import storable
 
 _ACTOR = "kenner solutions import"
 _LONGEST_SECTION = 50_000
 _CHARS_AT_ONCE = 30_000  # enough to keep the cores embedding, and little enough for a short transaction
+_EMBEDDERS = 2  # while one cuts its texts, the other embeds
 _PLACE = ("source", "article", "section")
 
 
@@ -43,6 +46,7 @@ class ArticleImport:
     def __init__(self, db: Database, editor: Editor, source: str, summary: Summary) -> None:
         self._db, self._editor, self._source, self._summary = db, editor, source, summary
         self._new: list[tuple[str, Section]] = []
+        self._embedding: list[tuple[list[tuple[str, Section]], Future[Callable[[], list[Solution]]]]] = []
         self._known: dict[str, dict[str, tuple[str, str]]] = {}
         s = solutions.c
         with db.read() as conn:
@@ -54,18 +58,19 @@ class ArticleImport:
 
     def run(self, articles: Iterable[Article | Fault], prune: bool, advance: Callable[[int], object]) -> None:
         seen, faults = set[str](), len(self._summary.bad)
-        for article in articles:
-            if isinstance(article, Fault):
-                self._summary.bad.append(article)
-            else:
-                try:
-                    self._import(article, seen)
-                except ValueError as error:
-                    self._summary.bad.append(Fault.of(article.file, article.line, error))
-            if sum(len(section.solution) for _, section in self._new) >= _CHARS_AT_ONCE:
-                self._write_new()
-            advance(1)
-        self._write_new()
+        with ThreadPoolExecutor(_EMBEDDERS) as embedder:
+            for article in articles:
+                if isinstance(article, Fault):
+                    self._summary.bad.append(article)
+                else:
+                    try:
+                        self._import(article, seen)
+                    except ValueError as error:
+                        self._summary.bad.append(Fault.of(article.file, article.line, error))
+                if sum(len(section.solution) for _, section in self._new) >= _CHARS_AT_ONCE:
+                    self._write_new(embedder, leaving=_EMBEDDERS)
+                advance(1)
+            self._write_new(embedder, leaving=0)
         # An article that could not be read is not known to be gone.
         prune = prune and len(self._summary.bad) == faults
         for key in self._known.keys() - seen:
@@ -107,11 +112,15 @@ class ArticleImport:
             self._editor.edit(solution_id, _ACTOR, problem=section.problem, solution=section.solution, url=section.url)
         return self._note([(article, section)], [solution_id])
 
-    def _write_new(self) -> None:
+    def _write_new(self, embedder: Executor, leaving: int) -> None:
+        """Starts to embed the new sections, and meanwhile stores all batches but the last `leaving`."""
         new, self._new = self._new, []
         if new:
-            written = self._editor.write_all([(one.problem, one.solution, one.url) for _, one in new], _ACTOR)
-            self._note(new, [one.id for one in written])
+            written = [(one.problem, one.solution, one.url) for _, one in new]
+            self._embedding.append((new, embedder.submit(self._editor.prepare, written, _ACTOR)))
+        while len(self._embedding) > leaving:
+            sections, embedded = self._embedding.pop(0)
+            self._note(sections, [one.id for one in embedded.result()()])
 
     def _note(self, sections: Sequence[tuple[str, Section]], solution_ids: Sequence[str]) -> None:
         with self._db.write() as conn:
