@@ -24,8 +24,8 @@ from kenner.memory.facts.speech import Chances, speech
 from kenner.memory.facts.statements import take_apart, terms_in
 from kenner.memory.facts.vocabulary import tokens, words
 
-_MERE_STATEMENT_CHARS, _COLOURS = 500, 0.65
-_TRACE_OF_ORDER, _TRACE_OF_ENDING, _TRACE_OF_BUSINESS, _BESIDE_AN_ORDER = 0.04, 0.15, 0.15, 0.65
+_COLOURS = 0.65
+_TRACE_OF_ORDER, _TRACE_OF_ENDING, _BESIDE_AN_ORDER = 0.04, 0.15, 0.65
 _FROM_NOW_ON = re.compile(r"\b(?:these days|from here on|(?:up|down) to \d|ended up)", re.IGNORECASE)
 _MOVE = re.compile(r"\b(?:moved|relocated) (?:\w+ )?to (?P<en>\w+)|\bnach (?P<de>\w+) (?:um)?gezogen", re.IGNORECASE)
 _FORMER = re.compile(
