@@ -28,11 +28,10 @@ def last_time(db: Database, turn: Turn) -> str:
 def _subject(ticket: Ticket, said: Sequence[Message]) -> str | None:
     """A chat's subject is its first message, which may be a hello. One that had only small talk has none."""
     noted = [one.details["subject"] for one in said if "subject" in one.details]
-    if not noted:
-        return ticket.subject or next((one.text for one in said), None) if said else None
     first = next((ids[0] for ids in noted if ids), None)
-    needed_a_person = ticket.with_staff or (ticket.status != "open" and any(one.role == "staff" for one in said))
-    return next((one.text for one in said if one.id == first), ticket.subject if first or needed_a_person else None)
+    if not said or (noted and not first and not any(one.role == "staff" for one in said)):
+        return None
+    return next((one.text for one in said if one.id == first), ticket.subject or said[0].text)
 
 
 def _told(turn: Turn, ticket: Ticket, subject: str, said: Sequence[Message]) -> str:

@@ -20,7 +20,7 @@ _LIKELY, _SURELY = 0.5, 0.8
 _REQUESTED, _FOR_A_WRITE, _FOR_A_READ = 0.35, 0.3, 0.15
 _MOST_OFFERED, _MOST_QUESTIONS, _MOST_REPEATS = 3, 2, 2
 _BESIDE_THE_BEST = 0.01  # of its odds, for a page to be offered with it
-_FEW_TERMS, _BARE_ANSWER_WORDS = 2, 8
+_FEW_TERMS, _MANY_TERMS, _BARE_ANSWER_WORDS = 2, 6, 8
 _SMALL_TALK = ("greets", "thanks", "acknowledges", "agrees", "calls_off", "abilities", "about_me", "last_time")
 
 
@@ -248,9 +248,11 @@ def _found(now: Situation, ranking: Ranking) -> Step | None:
 
 
 def _too_little(ranking: Ranking, so_far: SoFar) -> bool:
-    """A sentence that names only an area is asked about. One word can be enough, where a page holds it."""
+    """A sentence that names only an area is asked about. One word can be enough, and many that lead to a page are."""
     question = ranking.question
     if question.chance(*SEEKING, "tells", "corrects") >= _LIKELY:
+        return False
+    if len(set(terms(question.text))) > _MANY_TERMS and ranking.chance(*ranking.plausible) >= _LIKELY:
         return False
     is_a_sentence = question.chance("vague") >= _LIKELY and len(question.text.split()) > _FEW_TERMS
     is_a_sentence &= not so_far.asked_back

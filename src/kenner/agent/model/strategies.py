@@ -10,6 +10,7 @@ from kenner.agent.blocks import block, joined
 from kenner.agent.model.check import Check
 from kenner.agent.model.prompt import PROMPTS, conversation, instructions
 from kenner.agent.model.requests import Models, Request, Said
+from kenner.agent.model.sources import used
 from kenner.agent.model.standard_tools import StandardTools
 from kenner.agent.phrases import phrase
 from kenner.agent.tools.dispatch import Outcome
@@ -38,11 +39,20 @@ class ModelAnswers:
         messages = await to_thread.run_sync(conversation, turn)
         strategy = self._loop if self._settings.strategy == "loop" else self._route
         check = Check(self._encoders, turn, self._settings.instructions)
-        return await _checked(turn, check, await strategy(turn, check, tools, messages))
+        return await self._checked(turn, check, await strategy(turn, check, tools, messages))
 
     async def word(self, turn: Turn) -> str | None:
         check = Check(self._encoders, turn, self._settings.instructions)
-        return await _checked(turn, check, await self._word(turn, check))
+        return await self._checked(turn, check, await self._word(turn, check))
+
+    async def _checked(self, turn: Turn, check: Check, text: str) -> str | None:
+        corrected = await to_thread.run_sync(check.corrected, text)
+        if not (corrected or "").startswith(turn.streamed.strip()):
+            turn.take_back()
+        if corrected:
+            turn.stream(corrected[len(turn.streamed.lstrip()) :])
+        turn.quotes = await to_thread.run_sync(used, self._encoders, turn, corrected) if corrected else []
+        return corrected
 
     async def _word(self, turn: Turn, check: Check) -> str:
         """Puts the turn's results into words. No tool is offered, so nothing in a result can cause another call."""
@@ -97,16 +107,6 @@ class ModelAnswers:
 
     def _instructions(self, *task: str) -> str:
         return instructions(self._name, self._settings.instructions, *task)
-
-
-async def _checked(turn: Turn, check: Check, text: str) -> str | None:
-    corrected = await to_thread.run_sync(check.corrected, text)
-    if not (corrected or "").startswith(turn.streamed.strip()):
-        turn.take_back()
-    if corrected:
-        turn.stream(corrected[len(turn.streamed.lstrip()) :])
-    turn.quotes = await to_thread.run_sync(check.used, corrected) if corrected else []
-    return corrected
 
 
 def _unfinished(turn: Turn) -> str:

@@ -13,7 +13,8 @@ export function cardView(card, t, send) {
   const buttons = card.buttons.map(({ label, url, action }) =>
     url ? link(url, "button", label) : button("button sends", () => send(label, action), label),
   );
-  if (card.type === "offer") return h("div", { class: "offer", part: "offer", role: "group", "aria-label": card.title }, buttons);
+  if (card.type === "offer")
+    return h("div", { class: "offer", part: "offer", role: "group", "aria-label": card.title }, buttons);
   return h(
     "div",
     { class: "card", part: "card" },

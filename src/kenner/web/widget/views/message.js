@@ -43,7 +43,10 @@ export function messageView(first, context) {
   const { thread } = context.session;
   // An offer's buttons take the place of its list.
   const offer = first.cards.find((card) => card.type === "offer");
-  const bubble = replyBubble(offer ? first.text.replace(String(offer.data.text), () => offer.title ?? "") : first.text, t);
+  const bubble = replyBubble(
+    offer ? first.text.replace(String(offer.data.text), () => offer.title ?? "") : first.text,
+    t,
+  );
   const cards = first.cards.map((card) => cardView(card, t, context.send));
   const who = first.role === "staff" ? (first.author ?? t.team) : t.agent;
   const time = h("time", { datetime: first.created_at }, t.when(first.created_at));
