@@ -121,7 +121,7 @@ def test_none_of_these_hands_over_and_counts_against_none(ada, staff, pages):
 
 @sqlite
 def test_a_picked_english_title_leaves_the_conversation_german(ada):
-    offer = ada.chat("Wie kann ich etwas exportieren?")
+    offer = ada.chat("Wie kann ich den Two-Factor-Login deaktivieren?")
     assert ada.chat(offer["cards"][0]["buttons"][0]["label"], after=offer)["text"].startswith("Aus unserer Hilfeseite")
 
 
@@ -212,6 +212,14 @@ def test_a_typed_yes_is_pointed_to_the_button(ada, runs):
 @sqlite
 def test_one_who_waits_is_told_that_the_team_has_it(ada):
     assert "Our team has your ticket" in talk(ada, "I want to talk to a person", "hello?")["text"]
+
+
+@sqlite
+def test_a_question_about_their_setup_is_answered_from_memory(caller, staff):
+    ada = caller("ada")
+    ada.chat("We run Node 18.")
+    staff.curate()
+    assert "Node 18" in ada.chat("which Node version are we on?")["text"]
 
 
 def test_last_time_is_their_own_last_ticket_with_its_outcome(ada, caller, staff):

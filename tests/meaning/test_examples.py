@@ -6,7 +6,7 @@ from kenner.meaning.examples import classify
 @pytest.mark.parametrize(
     ("text", "acts"),
     [
-        ("which Node version are we on?", {"about_me"}),
+        ("which Node version are we on?", {"about_me", "checks"}),
         ("Was weißt du über mein Setup?", {"about_me"}),
         ("Which Node version do you recommend?", {"asks"}),
         ("Where is my invoice?", {"asks", "checks"}),

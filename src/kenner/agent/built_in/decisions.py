@@ -261,6 +261,8 @@ def _too_little(ranking: Ranking, so_far: SoFar) -> bool:
 
 def _nothing_found(now: Situation) -> Step:
     question, so_far = now.whole.question, now.so_far
+    if question.chance("about_me") >= _LIKELY / 2:  # it may have been for a tool, and there is none
+        return Say("about_me")
     if now.waiting:
         return HandOver("still_waiting")
     if question.chance("tells", "corrects") >= _LIKELY and not so_far.asked_back:
