@@ -33,7 +33,7 @@ class Quote:
 
     @property
     def title(self) -> str:
-        return title(self.solution)
+        return shorten(" ".join(self.solution.problem.split()), _TITLE_TOKENS)
 
     @property
     def source(self) -> Source:
@@ -45,10 +45,6 @@ class Quote:
         origin = "learned fix" if self.solution.source == "ticket" else "manual"
         link = f" {self.solution.url}" if self.solution.url else ""
         return f"{self.title} ({origin}, {self.solution.updated_at:%Y-%m-%d}){link}\n{self.text}"
-
-
-def title(solution: Solution) -> str:
-    return shorten(" ".join(solution.problem.split()), _TITLE_TOKENS)
 
 
 def for_a_prompt(found: Sequence[Found], sure_from: float, staying: Iterable[Quote] = ()) -> list[Quote]:

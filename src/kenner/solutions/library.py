@@ -51,9 +51,10 @@ class Library:
             return {one.id: one for one in shelf.by_id(conn, solution_ids).values() if one.status == "published"}
 
     def warm_up(self) -> None:
-        """Fits the classifier, so that no ticket waits for it."""
+        """Fits the classifier and loads the reranker, so that no customer waits for either."""
         encoders = self._memory.encoders
         roles.judge(encoders, "customer", ["hello"], encoders.embed(["hello"]))
+        encoders.rerank("hello", ["hello"])
 
     def record_outcome(self, conn: Connection, customer_id: str, solution_ids: Sequence[str], outcome: Outcome) -> None:
         known = shelf.by_id(conn, solution_ids)
