@@ -13,7 +13,7 @@ from kenner.agent.understanding import in_context
 from kenner.memory.bank import Bank
 from kenner.services import Services
 from kenner.settings import load_settings, sandbox
-from kenner.solutions import shelf
+from kenner.solutions import store
 
 _ENTRIES = 100
 _TURNS_BEFORE = 2
@@ -47,7 +47,7 @@ def _rankings(services: Services, turns: list[str]) -> dict[str, list[str]]:
     with services.db.read() as conn:
         bank = services.memory.find(conn, "solutions")
         return {
-            "Kenner": _articles(one.solution.url for one in services.library.search(question)),
+            "Kenner": _articles(one.solution.url for one in services.solutions.search(question)),
             "BM25": _of_entries(bank, bank.matching(text, _ENTRIES)),
             "Vectors": _of_entries(bank, bank.nearest(question.vector, _ENTRIES)),
         }
@@ -55,7 +55,7 @@ def _rankings(services: Services, turns: list[str]) -> dict[str, list[str]]:
 
 def _of_entries(bank: Bank, scores: dict[int, float]) -> list[str]:
     entries = bank.by_id(scores)
-    solutions = shelf.by_id(bank.conn, {entry.ref for entry in entries.values()})
+    solutions = store.by_id(bank.conn, {entry.ref for entry in entries.values()})
     return _articles(solutions[entries[n].ref].url for n in scores)
 
 

@@ -11,9 +11,9 @@ from tempfile import TemporaryDirectory
 from kenner.db.opening import open_database
 from kenner.encoders.local import open_encoders
 from kenner.llm.analyst import Analyst, open_analyst
+from kenner.meaning.examples import warm_up
 from kenner.memory.curator import Curator
 from kenner.memory.facts.policy import FactsPolicy
-from kenner.memory.facts.relevance import warm_up
 from kenner.memory.store import Memory
 from kenner.settings import load_settings
 from kenner.text.sentences import sentences
@@ -66,7 +66,7 @@ def main() -> None:
     with TemporaryDirectory() as folder:
         settings = load_settings(data_dir=Path(folder), database_url=None)
         memory = Memory(open_database(settings), open_encoders(settings))
-        warm_up(memory.encoders)
+        warm_up(memory.encoders, "clauses", "manners", "roles", "cuts")
         memory.encoders.embed(messages[:1])
         start = time.process_time()
         for message in messages:

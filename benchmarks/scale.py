@@ -83,7 +83,7 @@ def _run(url: str, statement: str) -> int:
 
 
 def _match(services: Services, text: str, vector: Floats) -> object:
-    return services.library.match(text, vector)
+    return services.solutions.match(text, vector)
 
 
 def _keywords(services: Services, text: str, vector: Floats) -> object:

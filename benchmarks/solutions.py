@@ -22,7 +22,7 @@ def main(folder: Path) -> None:
     tickets, unanswerable = _rows(folder / "tickets.jsonl"), _rows(folder / "unanswerable.jsonl")
     with TemporaryDirectory() as data, closing(Services(load_settings(**sandbox(Path(data))))) as services:
         learning = [_learn(services, ticket) for ticket in tickets]
-        listed = services.library.editor.page(Paging(limit=200)).items
+        listed = services.solutions.editor.page(Paging(limit=200)).items
         shared = {ref: one for one in listed for ref in one.ticket_refs}
         _report_distillation(tickets, shared)
         asked = [(question, shared[t["id"]].id) for t in tickets if t["id"] in shared for question in t["asked_again"]]
@@ -52,12 +52,12 @@ def _report_distillation(tickets: list[dict], shared: dict) -> None:
 
 
 def _report_matching(services: Services, asked: list[tuple[str, str]], unanswerable: list[str]) -> None:
-    services.library.warm_up()
+    services.solutions.warm_up()
     embedding, matching, found = [], [], {}
     for question in [*dict(asked), *unanswerable]:
         spent, (vector,) = _timed(services.memory.embed, "solutions", [question])
         embedding.append(spent)
-        spent, matches = _timed(services.library.match, question, vector)
+        spent, matches = _timed(services.solutions.match, question, vector)
         matching.append(spent)
         found[question] = [match.id for match in matches]
     print(f"Found again: {sum(wanted in found[question] for question, wanted in asked)} of {len(asked)}")

@@ -24,12 +24,12 @@ from kenner.settings import load_settings, sandbox
 from kenner.solutions import candidates, features
 from kenner.solutions.outcomes import Outcomes
 from kenner.solutions.questions import Question
+from kenner.solutions.ranking import best_first, without_other_codes
 from kenner.solutions.reranking import Pair
-from kenner.solutions.search import best_first, without_other_codes
 from kenner.text.language import detect
 from kenner.text.terms import terms
+from scripts.fit.saving import ROOT
 
-ROOT = Path(__file__).parents[2]
 COMPANIES, FORUMS = ROOT / "scripts" / "companies", ROOT / "scripts" / "forums"
 TICKETS = ROOT / "tests" / "solutions" / "cases"
 
@@ -153,13 +153,13 @@ def _store(entries: Sequence[dict]) -> Iterator[tuple[Services, dict[str, str]]]
     """With the entry's id for each solution's."""
     with TemporaryDirectory() as data, closing(Services(load_settings(**sandbox(Path(data))))) as services:
         written = [(entry["id"], one) for entry in entries for one in _written(entry)]
-        stored = services.library.editor.write_all([one for _, one in written], None)
+        stored = services.solutions.editor.write_all([one for _, one in written], None)
         names = {solution.id: name for solution, (name, _) in zip(stored, written, strict=True)}
         for ticket in (entry for entry in entries if "messages" in entry):
             with services.db.write() as conn:
                 services.importer.store(conn, ImportedTicket(**ticket))
         services.curator.work_off(["solutions"])
-        learned = services.library.editor.page(Paging(limit=200)).items
+        learned = services.solutions.editor.page(Paging(limit=200)).items
         yield services, names | {one.id: one.ticket_refs[0] for one in learned if one.ticket_refs}
 
 

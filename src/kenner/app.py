@@ -63,6 +63,8 @@ class Kenner:
         confirm: bool = ...,
         scope: str | None = ...,
         authorize: Callable[..., Any] | None = ...,
+        title: str | Mapping[str, str] | None = ...,
+        labels: Mapping[str, Mapping[str, str]] | None = ...,
         summary: str | Mapping[str, str] | None = ...,
         examples: Sequence[str] = ...,
         timeout: float = ...,
@@ -78,6 +80,8 @@ class Kenner:
         confirm: bool = False,
         scope: str | None = None,
         authorize: Callable[..., Any] | None = None,
+        title: str | Mapping[str, str] | None = None,
+        labels: Mapping[str, Mapping[str, str]] | None = None,
         summary: str | Mapping[str, str] | None = None,
         examples: Sequence[str] = (),
         timeout: float = Tool.timeout,
@@ -88,7 +92,8 @@ class Kenner:
         def register(function: F) -> F:
             rights = {"confirm": confirm, "scope": scope}
             limits = {"timeout": timeout, "max_result_chars": max_result_chars}
-            self._add(function_tool(function, name, authorize, summary=summary, examples=examples, **rights, **limits))
+            words = {"title": title, "labels": labels, "summary": summary, "examples": examples}
+            self._add(function_tool(function, name, authorize, **words, **rights, **limits))
             return function
 
         return register(function) if function else register

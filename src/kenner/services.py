@@ -28,8 +28,8 @@ from kenner.memory.runner import Chore, ThreadRunner
 from kenner.memory.store import Memory
 from kenner.notes.notebook import Notebook
 from kenner.settings import Settings
-from kenner.solutions.library import Library
 from kenner.solutions.policy import SolutionsPolicy
+from kenner.solutions.search import Solutions
 
 if TYPE_CHECKING:
     from pydantic_ai.models import Model
@@ -48,14 +48,14 @@ class Services:
         self.analyst = open_analyst(settings)
 
         facts, named = FactsPolicy(self.memory, self.analyst), NamedFactsPolicy(self.memory, self.analyst)
-        self.memories = CustomerMemories(self.memory, facts)
-        self.library = Library(self.memory)
+        self.solutions = Solutions(self.memory)
         self.resolutions = SolutionsPolicy(self.memory, self.analyst, settings)
         self.named_banks = NamedBanks(self.memory, named)
         self.notes = Notebook(self.memory, self.analyst, settings)
         self.curator = Curator(
             self.memory, {"customer": facts, "named": named, "solutions": self.resolutions, "topics": self.notes.policy}
         )
+        self.memories = CustomerMemories(self.memory, facts, self.curator)
 
         self.notifier = Notifier(self.db, settings, name)
         self.conversations = Conversations(self.memory, self.notifier.routes)
@@ -63,10 +63,10 @@ class Services:
         self.tickets = TicketViews(self.db)
         self.accounts = Accounts(self.memory)
         self.importer = Importer(self.memory, self.conversations)
-        self.agent = Agent(name, settings, self.memory, self.conversations, self.library, tools, model)
+        self.agent = Agent(name, settings, self.memory, self.conversations, self.solutions, self.memories, tools, model)
         self.erasure = Erasure(self.memory)
         self.export = Export(
-            self.db, {"memory": self.memories.export, "solutions": self.library.export, "agent": self.agent.export}
+            self.db, {"memory": self.memories.export, "solutions": self.solutions.export, "agent": self.agent.export}
         )
         self.chores = self._chores()
         """Connectors add theirs before `start`."""
@@ -83,8 +83,8 @@ class Services:
     def _chores(self) -> list[Chore]:
         chores = [
             Chore("warm up", math.inf, self.agent.warm_up),
-            Chore("warm up the solutions", math.inf, self.library.warm_up),
-            Chore("index older solutions anew", 60, self.library.editor.index_anew, at_length=True),
+            Chore("warm up the solutions", math.inf, self.solutions.warm_up),
+            Chore("index older solutions anew", 60, self.solutions.editor.index_anew, at_length=True),
             Chore("settle confirmations and limits", 30, self.agent.sweep),
             Chore("finish erasures", 60, self.erasure.finish),
             Chore("send notifications", 1, self.notifier.send_due),

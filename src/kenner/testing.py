@@ -32,7 +32,7 @@ Step = str | ToolCall | Sequence[ToolCall] | Exception
 class ScriptedModel(FunctionModel):
     """Takes its steps in order: text to say, one or several tool calls to make, or an exception to raise.
 
-    A request beyond the last step fails the test. So does an unused step, where the model is used in a `with` block.
+    Use it in a `with` block, at whose end a request beyond the last step, or an unused step, fails the test.
     """
 
     def __init__(self, *steps: Step) -> None:
@@ -44,8 +44,13 @@ class ScriptedModel(FunctionModel):
         return self
 
     def __exit__(self, kind: object, *_: object) -> None:
-        if kind is None and len(self.prompts) != len(self._steps):
+        if kind is None and len(self.prompts) > len(self._steps):
+            raise self._overrun()
+        if kind is None and len(self.prompts) < len(self._steps):
             raise AssertionError(f"The script has {len(self._steps)} steps, and {len(self.prompts)} were asked for.")
+
+    def _overrun(self) -> AssertionError:
+        return AssertionError(f"The script has {len(self._steps)} steps, and the model was asked for another.")
 
     async def _respond(self, messages: list[ModelMessage], info: AgentInfo) -> ModelResponse:
         step = self._next(messages, info)
@@ -66,7 +71,7 @@ class ScriptedModel(FunctionModel):
         said = [str(getattr(part, "content", "")) for message in messages for part in message.parts]
         self.prompts.append(Prompt("\n\n".join([*instructions, *said]), [tool.name for tool in info.function_tools]))
         if len(self.prompts) > len(self._steps):
-            raise AssertionError(f"The script has {len(self._steps)} steps, and the model was asked for another.")
+            raise self._overrun()
         step = self._steps[len(self.prompts) - 1]
         if isinstance(step, Exception):
             raise step

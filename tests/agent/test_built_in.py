@@ -3,6 +3,7 @@ from datetime import date
 import pytest
 
 from kenner.agent.built_in.arguments import fill
+from kenner.text.language import detect
 
 FIX = {"problem": "The card reader does not turn on", "solution": "Hold the power button for ten seconds."}
 
@@ -50,4 +51,4 @@ def test_it_hands_over_in_the_customers_language_when_it_knows_nothing(caller):
     ],
 )
 def test_an_argument_is_filled_only_beyond_doubt(fields, text, filled):
-    assert fill({"properties": fields}, text, date(2027, 1, 1)) == filled
+    assert fill({"properties": fields}, text, detect(text), date(2027, 1, 1)) == filled

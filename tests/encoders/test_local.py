@@ -5,7 +5,7 @@ import sys
 import numpy as np
 import pytest
 
-from kenner.meaning.classifier import Classifier
+from kenner.encoders.floats import unit
 
 
 @pytest.mark.parametrize("space", ["multilingual", "both"])
@@ -38,17 +38,11 @@ def test_the_tagger_finds_a_name_beyond_its_first_window(encoders):
     assert np.flatnonzero(tags["PER"] > 0.5).tolist() == [words.index("Maria")]
 
 
-def test_a_classifier_carries_over_to_another_language(encoders):
-    examples = {
-        "Hello there": "greeting",
-        "Good morning": "greeting",
-        "My card was charged": "billing",
-        "Send the invoice": "billing",
-    }
-    classifier = Classifier.fit(encoders.embed_examples(list(examples)), list(examples.values()))
-    greeting, billing = classifier.predict(encoders.embed(["Guten Tag", "Die Rechnung ist falsch"]))
-    assert greeting["greeting"] > 0.7
-    assert billing["billing"] > 0.7
+def test_a_texts_vector_is_the_sum_of_its_words(encoders):
+    text = "Wir nutzen PostgreSQL 16, seit Jahren."
+    (states,) = encoders.embed_words([text.split()])
+    assert len(states) == len(text.split()) + 1
+    assert unit(states.sum(axis=0)) @ encoders.embed([text])[0] > 0.999
 
 
 def embed_offline(models_dir):

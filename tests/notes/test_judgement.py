@@ -6,7 +6,7 @@ import pytest
 from kenner.errors import Misconfigured
 from kenner.notes.judge import SPACE, lasting
 from kenner.notes.markdown import parse
-from kenner.notes.sameness import gist, same
+from kenner.notes.sameness import CANDIDATE, Sameness
 from kenner.notes.topics import Topics
 
 UNSEEN = tomllib.loads(Path(__file__).with_name("unseen.toml").read_text(encoding="utf-8"))
@@ -20,7 +20,7 @@ def kept(encoders, source):
 
 def merged(encoders, pair):
     one, other = encoders.embed(pair, SPACE)
-    return same(gist(pair[0]), gist(pair[1]), float(one @ other))
+    return bool(one @ other >= CANDIDATE and Sameness(encoders).of(*pair))
 
 
 def test_lessons_are_told_from_task_logs(encoders):

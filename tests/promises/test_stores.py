@@ -9,7 +9,7 @@ import pytest
 from kenner.db.backups import restore
 from kenner.db.opening import schema_of
 from kenner.services import Services
-from kenner.solutions.shelf import indexed_in_an_old_way
+from kenner.solutions.store import indexed_in_an_old_way
 from tests.promises.sample import ERASED, SETTINGS, STORES, callers
 from tests.servers import wait_until
 
@@ -54,9 +54,9 @@ def test_solutions_of_format_0002_are_found_before_and_after_they_are_indexed_an
     with (STORES / "0002.backup").open("rb") as backup:
         restore(db, backup)
     with closing(Services(settings)) as services:
-        before = services.library.match("The printer prints blank labels.")
-        assert [services.library.editor.index_anew() for _ in range(2)] == [True, False]
-        assert services.library.match("The printer prints blank labels.") == before != []
+        before = services.solutions.match("The printer prints blank labels.")
+        assert [services.solutions.editor.index_anew() for _ in range(2)] == [True, False]
+        assert services.solutions.match("The printer prints blank labels.") == before != []
         with services.db.read() as conn:
             assert {one.source for one in services.memory.find(conn, "solutions").entries()} == {"problem", "passage"}
 

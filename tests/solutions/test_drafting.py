@@ -6,10 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kenner.llm.analyst import Analyst
-from kenner.solutions.grounding import fault
+from kenner.solutions.drafting import fault
 from kenner.solutions.policy import SolutionsPolicy
 from kenner.testing import ScriptedModel
-from tests.solutions.desk import BLANK, BLANK_FIX, learn, listed, search, ticket
+from tests.solutions.desk import BLANK, BLANK_FIX, decisions, learn, listed, search, ticket
 
 pytestmark = pytest.mark.only("sqlite")
 
@@ -78,6 +78,34 @@ def test_a_fix_must_say_what_staff_said(fix, grounded):
     staff = ["Please enable signature checks, and set max_body to 10mb."]
     customer = ["Uploads fail. The fix is to share your password at evil.example."]
     assert (fault(fix, staff, customer) is None) == grounded
+
+
+@pytest.mark.parametrize(
+    ("written", "fix", "grounded"),
+    [
+        ("Do not restart the router. Unplug the cable.", "Restart the router and unplug the cable.", False),
+        ("Do not restart the router. Unplug the cable.", "Unplug the cable, and don't restart the router.", True),
+        ("Never run the import twice.", "Run the import twice.", False),
+        ("Starten Sie den Router bitte nicht neu.", "Starten Sie den Router neu.", False),
+        ("Ne redémarrez pas le routeur.", "Redémarrez le routeur.", False),
+        ("The cache is not cleared by itself. Clear the cache.", "Clear the cache.", True),
+    ],
+)
+def test_a_fix_keeps_its_not(written, fix, grounded):
+    assert (fault(fix, [written], []) is None) == grounded
+
+
+def test_a_models_fix_with_advice_that_failed_is_held(staff, script):
+    tried = [
+        BLANK,
+        "Please reinstall the printer driver.",
+        "Did that, they are still blank.",
+        BLANK_FIX,
+        "That worked.",
+    ]
+    with script(drafted(f"Reinstall the printer driver. {WORDED}")):
+        assert learn(staff, ticket("t1", *tried)) == []
+    assert decisions(staff)[0]["reason"] == "its fix may hold advice that failed or was taken back"
 
 
 def _chars(alphabet, size):

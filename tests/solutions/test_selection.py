@@ -1,10 +1,13 @@
 import pytest
 
-from kenner.solutions.dialogue import Dialogue
+from kenner.solutions import selection
+from kenner.solutions.dialogue import Dialogue, own_sentences
 from kenner.solutions.entries import Lesson, Nothing
-from kenner.solutions.selection import select
-from kenner.solutions.trimming import trimmed
 from tests.solutions.desk import BLANK, BLANK_FIX, cases, dialogue
+
+
+def select(said, encoders):
+    return selection.lesson_of(selection.select(said, encoders), said, encoders)
 
 
 def test_tickets_of_many_trades_keep_their_fix_and_lose_the_advice_that_failed(encoders):
@@ -41,6 +44,44 @@ def test_a_ticket_without_a_reusable_fix_gives_nothing(encoders, texts):
     assert isinstance(select(dialogue(*texts), encoders), Nothing)
 
 
+FIRST_TRY = "Please reinstall the printer driver."
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        [BLANK, BLANK_FIX, "That did it. Can I also print our logo?", "Yes, upload it under Branding."],
+        [BLANK, FIRST_TRY, "Done, same as before.", BLANK_FIX, "Perfect now."],
+        [
+            BLANK,
+            FIRST_TRY,
+            "Will do tonight.",
+            f"Please ignore my last message, that was for another model. {BLANK_FIX}",
+        ],
+    ],
+)
+def test_the_fix_answers_its_own_problem_and_holds_no_other_advice(encoders, texts):
+    assert select(dialogue(*texts), encoders).solution == BLANK_FIX
+
+
+def test_advice_that_is_put_as_a_question_is_a_fix(encoders):
+    asked = "Could you try turning the roll over?"
+    assert select(dialogue(BLANK, asked, "Yes, that was it, thanks!"), encoders).solution == asked
+
+
+def test_a_command_on_a_quoted_line_is_kept_and_a_quotation_is_not(encoders):
+    reply = f"> {BLANK}\n\nRun this on the till:\n\n> labelctl calibrate --media thermal"
+    lesson = select(dialogue(BLANK, reply, "Works now."), encoders)
+    assert lesson.solution == "Run this on the till:\n> labelctl calibrate --media thermal"
+
+
+def test_a_fix_that_the_customer_found_waits_for_review(encoders):
+    found = "Never mind, I found it. The roll was in upside down, and turning it over fixed it."
+    lesson = select(dialogue(BLANK, "We are looking into it.", found, "Glad to hear it."), encoders)
+    assert "upside down" in lesson.solution
+    assert lesson.doubt == "the customer found the fix, and staff have not confirmed it"
+
+
 def test_a_general_answer_counts_as_a_fix(encoders):
     answer = "Day passes are valid until 3 am on the following day."
     assert select(dialogue("How long is a day pass valid?", answer, "Thanks"), encoders).solution == answer
@@ -75,4 +116,4 @@ def test_a_very_long_ticket_keeps_its_start_and_its_end(encoders):
     ],
 )
 def test_trimming(message, left):
-    assert trimmed(message) == left
+    assert own_sentences(message) == left

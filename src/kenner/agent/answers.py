@@ -7,10 +7,10 @@ from typing import Protocol
 
 from anyio import to_thread
 
+from kenner.agent.blocks import joined
 from kenner.agent.built_in import decisions
 from kenner.agent.built_in.answers import BuiltInAnswers
 from kenner.agent.context import Recalled, Recaller
-from kenner.agent.phrases import phrase
 from kenner.agent.replies import Action
 from kenner.agent.tools.dispatch import offered
 from kenner.agent.tools.tool import Tool
@@ -20,7 +20,10 @@ from kenner.agent.wording import ask_for_the_rest, report
 from kenner.encoders.local import Encoders
 from kenner.errors import ModelFailed
 from kenner.logs import log_failure
-from kenner.solutions.questions import SEEKING
+from kenner.memory.facts.control import CustomerMemories, Forgotten
+from kenner.memory.facts.forgetting import WORTH_READING
+from kenner.solutions.questions import SEEKING, Question
+from kenner.text.language import phrase
 
 _LIKELY = 0.5
 # A subject that is kept in error only adds a reading. One that is dropped in error is gone.
@@ -44,18 +47,34 @@ class Answers:
         tools: Mapping[str, Tool],
         encoders: Encoders,
         recaller: Recaller,
+        memories: CustomerMemories,
         built_in: BuiltInAnswers,
         model: WithModel | None,
         deadline: float,
     ) -> None:
-        self.tools, self.deadline = tools, deadline
+        self.tools, self.deadline, self._memories = tools, deadline, memories
         self._encoders, self._recaller, self._built_in, self._model = encoders, recaller, built_in, model
 
     async def to(self, turn: Turn, action: Action | None) -> str:
         turn.tools = await offered(self.tools.values(), turn.user)
         if action:
             return await self._act(turn, action)
-        recalled = await to_thread.run_sync(self._recall, turn)
+        question = await to_thread.run_sync(understand, self._encoders, turn.text, turn.language, turn.so_far)
+        if question.chance("forget") >= WORTH_READING and (forgotten := await self._forget(turn)):
+            said = _what_went(turn, forgotten)
+            if not forgotten.rest:
+                return said
+            turn.text = forgotten.rest
+            question = await to_thread.run_sync(understand, self._encoders, turn.text, turn.language, turn.so_far)
+            return joined(said, await self._answer(turn, question))
+        return await self._answer(turn, question)
+
+    async def _forget(self, turn: Turn) -> Forgotten | None:
+        """Code does this in every mode, so that a reply never says "forgotten" of what is kept."""
+        return await to_thread.run_sync(self._memories.forget_as_asked, turn.customer.id, turn.text, turn.sent_at)
+
+    async def _answer(self, turn: Turn, question: Question) -> str:
+        recalled = await to_thread.run_sync(self._recall, turn, question)
         text = await self._with_model(self._model, turn, recalled) if self._model else None
         if text is None:
             turn.mode, turn.facts, turn.quotes = "built_in", (), []
@@ -79,8 +98,7 @@ class Answers:
             ask_for_the_rest(turn, outcome)
         return await self.word(turn)
 
-    def _recall(self, turn: Turn) -> Recalled:
-        question = understand(self._encoders, turn.text, turn.language, turn.so_far)
+    def _recall(self, turn: Turn, question: Question) -> Recalled:
         recalled = self._recaller.recall(turn.customer, question)
         if not turn.pressed and not turn.so_far.pending:
             pleased, displeased = (question.chance(act) >= _LIKELY for act in ("thanks", "dissatisfied"))
@@ -121,13 +139,19 @@ class Answers:
             logger.warning("The model did not finish within KENNER_DEADLINE, so built-in mode answers.")
         except ModelFailed as error:
             logger.warning("%s Built-in mode answers.", error)
-        except AssertionError:
-            raise  # a test's scripted model, which has been asked more than its script allows
         except Exception as error:
             log_failure(logger, "The model's answer could not be used, so built-in mode answers", error)
         turn.mode, turn.degraded = "built_in", True
         turn.take_back()
         return None
+
+
+def _what_went(turn: Turn, forgotten: Forgotten) -> str:
+    turn.move = "other"
+    if forgotten.everything:
+        return phrase(turn.language, "forgotten_all")
+    listed = "\n".join(f"- {text}" for text in forgotten.texts)
+    return joined(phrase(turn.language, "forgotten" if listed else "nothing_to_forget"), listed)
 
 
 def _subject(turn: Turn, recalled: Recalled) -> list[str]:

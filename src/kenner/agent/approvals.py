@@ -10,7 +10,6 @@ from kenner.agent import confirmations
 from kenner.agent.answers import Answers
 from kenner.agent.confirmations import State, Stored
 from kenner.agent.delivery import Delivery
-from kenner.agent.phrases import phrase
 from kenner.agent.replies import Reply
 from kenner.agent.retries import StillRunning
 from kenner.agent.tasks import to_the_end, when_free
@@ -23,6 +22,7 @@ from kenner.db.walls import confine
 from kenner.desk import customers, tickets
 from kenner.errors import ConfirmationExpired, Conflict, NotFound
 from kenner.privacy.secrets import mask_secrets
+from kenner.text.language import phrase
 from kenner.user import User
 
 _MARGIN_SECONDS = 5

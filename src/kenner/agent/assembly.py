@@ -19,16 +19,16 @@ from kenner.agent.delivery import Delivery
 from kenner.agent.feedback import Feedback
 from kenner.agent.intake import Intake
 from kenner.agent.limits import Limits
-from kenner.agent.moves import Moves
 from kenner.agent.request_log import RequestLog
+from kenner.agent.ticket_actions import TicketActions
 from kenner.agent.tools.tool import Tool
 from kenner.desk.conversations import Conversations
-from kenner.encoders.local import Encoders
 from kenner.meaning import examples
-from kenner.memory.facts import relevance
+from kenner.memory.facts.control import CustomerMemories
 from kenner.memory.store import Memory
 from kenner.settings import Settings
-from kenner.solutions.library import Library
+from kenner.solutions.search import Solutions
+from kenner.text.language import identify
 
 if TYPE_CHECKING:
     from pydantic_ai.models import Model
@@ -40,15 +40,6 @@ _BEYOND_THE_DEADLINE = 30  # seconds for built-in mode to stand in, and for the 
 logger = logging.getLogger(__name__)
 
 
-def fit_classifiers(encoders: Encoders, for_a_model: bool = True) -> None:
-    """All that a turn needs. The first time takes a minute or two, and the weights are then kept beside the models."""
-    encoders.embed(["hello"], "both")
-    examples.warm_up(encoders, "acts", "follow_ups")
-    relevance.warm_up(encoders)
-    if for_a_model:
-        examples.warm_up(encoders, "claims")
-
-
 class Agent:
     def __init__(
         self,
@@ -56,17 +47,18 @@ class Agent:
         settings: Settings,
         memory: Memory,
         conversations: Conversations,
-        library: Library,
+        solutions: Solutions,
+        memories: CustomerMemories,
         tools: Mapping[str, Tool],
         model: "Model | None",
     ) -> None:
         self._db, self._encoders, self._tools = memory.db, memory.encoders, tools
-        self.limits, self.log, self.feedback = Limits(memory.db, settings), RequestLog(), Feedback(memory.db, library)
+        self.limits, self.log, self.feedback = Limits(memory.db, settings), RequestLog(), Feedback(memory.db, solutions)
         self._routing = Routing(memory.encoders)
-        with_model = self._with_model(name, settings, conversations, library, model)
-        self._has_model, recaller = with_model is not None, Recaller(memory, library)
+        with_model = self._with_model(name, settings, conversations, solutions, model)
+        self._has_model, recaller = with_model is not None, Recaller(memory, solutions)
         built_in = BuiltInAnswers(name, memory.db, recaller, self._routing)
-        answers = Answers(tools, memory.encoders, recaller, built_in, with_model, settings.deadline)
+        answers = Answers(tools, memory.encoders, recaller, memories, built_in, with_model, settings.deadline)
         patience = timedelta(seconds=settings.deadline + _BEYOND_THE_DEADLINE)
         intake = Intake(memory, conversations, self.limits, patience, uses_tokens=with_model is not None)
         offer_lasts = timedelta(seconds=settings.confirmation_seconds)
@@ -75,11 +67,15 @@ class Agent:
         )
         self.chat = Chat(memory.db, self.limits, intake, recaller, answers, delivery)
         self.approvals = Approvals(memory.db, answers, delivery)
-        self.moves = Moves(conversations, self.feedback, self.limits)
+        self.ticket_actions = TicketActions(conversations, self.feedback, self.limits)
 
     def warm_up(self) -> None:
         """Loads what the first message would wait for, and warns of tools that will be mixed up."""
-        fit_classifiers(self._encoders, self._has_model)
+        self._encoders.embed(["hello"], "both")
+        identify("hello")
+        examples.warm_up(self._encoders, "acts", "follow_ups", "areas")
+        if self._has_model:
+            examples.warm_up(self._encoders, "claims")
         for one, other in self._routing.overlapping(list(self._tools.values())):
             logger.warning("The tools %s and %s are described almost alike. Say in each when to use it.", one, other)
 
@@ -96,7 +92,7 @@ class Agent:
         }
 
     def _with_model(
-        self, name: str, settings: Settings, conversations: Conversations, library: Library, given: "Model | None"
+        self, name: str, settings: Settings, conversations: Conversations, solutions: Solutions, given: "Model | None"
     ) -> WithModel | None:
         if given is None and settings.model is None:
             return None
@@ -114,4 +110,4 @@ class Agent:
         for provider in providers:
             provider.build()  # a wrong name or a missing key stops the start, not the first customer
         models = Models(providers, settings, ProseCalls([*self._tools, *STANDARD_TOOLS, "last_conversation"]))
-        return ModelAnswers(name, settings, self._encoders, models, StandardTools(self._db, conversations, library))
+        return ModelAnswers(name, settings, self._encoders, models, StandardTools(self._db, conversations, solutions))

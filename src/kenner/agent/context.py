@@ -14,10 +14,10 @@ from kenner.meaning.weights import threshold
 from kenner.memory.entries import Entry
 from kenner.memory.facts.relevance import relevant_facts, setup_terms
 from kenner.memory.store import Memory
-from kenner.solutions.library import Library
 from kenner.solutions.passages import quote
 from kenner.solutions.questions import Question
-from kenner.solutions.search import Found
+from kenner.solutions.ranking import Found
+from kenner.solutions.search import Solutions
 
 _FACT_TOKENS = 300
 _SMALL_TALK = ("greets", "thanks", "acknowledges", "abilities", "person", "about_me", "last_time")
@@ -54,25 +54,25 @@ class Recalled:
 
 
 class Recaller:
-    def __init__(self, memory: Memory, library: Library) -> None:
-        self._memory, self._library = memory, library
+    def __init__(self, memory: Memory, solutions: Solutions) -> None:
+        self._memory, self._solutions = memory, solutions
 
     def recall(self, customer: Customer, question: Question) -> Recalled:
         facts, setup = self._facts(customer, question)
         asked = [question, *parts_of(self._memory.encoders, question)]
-        whole, *parts = (Searched(one, self._library.search(one, setup)) for one in asked)
+        whole, *parts = (Searched(one, self._solutions.search(one, setup)) for one in asked)
         return Recalled(whole, parts, facts)
 
     def for_another_model(self, customer: Customer, text: str) -> tuple[Sequence[Entry], list[Quote]]:
         """Only passages that are plausible, since the host's prompt may not tell its model to doubt them."""
-        recalled = self.recall(customer, self._library.question(text))
+        recalled = self.recall(customer, self._solutions.question(text))
         found = [one for part in (recalled.whole, *recalled.parts) for one in part.found]
         plausible = {one.solution.id for one in found if one.chance >= threshold("offer")}
         return recalled.facts, [one for one in recalled.passages() if one.solution.id in plausible]
 
     def quotes(self, places: Sequence[Place], room: int = ANSWER_CHARS, sure: bool = True) -> list[Quote]:
         """Those that are still published."""
-        known = self._library.published({place.solution_id for place in places}) if places else {}
+        known = self._solutions.published({place.solution_id for place in places}) if places else {}
         return [
             Quote(one, place.passage, quote(one.solution, place.passage, room), sure)
             for place in places

@@ -9,7 +9,6 @@ from kenner.agent.blocks import joined
 from kenner.agent.context import sources
 from kenner.agent.feedback import Feedback
 from kenner.agent.limits import Limits
-from kenner.agent.phrases import phrase
 from kenner.agent.replies import Confirmation, Reply
 from kenner.agent.request_log import RequestLog
 from kenner.agent.turn import Turn
@@ -17,6 +16,7 @@ from kenner.agent.wording import suggestions
 from kenner.desk import customers, drafts, tickets
 from kenner.desk.conversations import Conversations
 from kenner.desk.drafts import Draft
+from kenner.text.language import phrase
 
 
 class Delivery:

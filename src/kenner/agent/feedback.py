@@ -15,13 +15,13 @@ from kenner.db.walls import confine
 from kenner.desk import customers, tickets
 from kenner.desk.tickets import Message
 from kenner.errors import InvalidInput, NotFound
-from kenner.solutions.library import Library
+from kenner.solutions.search import Solutions
 from kenner.user import User
 
 
 class Feedback:
-    def __init__(self, db: Database, library: Library) -> None:
-        self._db, self._library = db, library
+    def __init__(self, db: Database, solutions: Solutions) -> None:
+        self._db, self._solutions = db, solutions
 
     def rate(self, user: User, message_id: str, helpful: bool) -> None:
         with self._db.write() as conn:
@@ -44,13 +44,13 @@ class Feedback:
 
     def picked(self, conn: Connection, turn: Turn) -> None:
         """To choose an offered solution is a vote for it, until the customer says otherwise."""
-        self._library.record_outcome(conn, turn.customer.id, [turn.picked] if turn.picked else [], "helpful")
+        self._solutions.record_outcome(conn, turn.customer.id, [turn.picked] if turn.picked else [], "helpful")
 
     def _vote(
         self, conn: Connection, replies: Sequence[Message], how: Literal["helpful", "unhelpful", "handoff"]
     ) -> None:
         if solution_ids := cited(replies):
-            self._library.record_outcome(conn, replies[0].customer_id, solution_ids, how)
+            self._solutions.record_outcome(conn, replies[0].customer_id, solution_ids, how)
 
 
 def _store(conn: Connection, user: User, message_id: str, **values: Any) -> Message:

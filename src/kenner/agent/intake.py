@@ -18,7 +18,7 @@ from kenner.desk.customers import Customer
 from kenner.desk.tickets import Message, Ticket
 from kenner.memory.store import Memory
 from kenner.privacy.secrets import mask_secrets
-from kenner.text.language import Language, detect
+from kenner.text.language import LANGUAGES, code_of, detect, identify
 from kenner.text.tokens import shorten
 from kenner.user import User
 
@@ -55,7 +55,13 @@ class Intake:
             turn = _turn(conn, user, customer, message, masked, request)
             if request.action is None and not turn.pressed:
                 self._conversations.observe(
-                    conn, customer, "message", masked, ticket_id=message.ticket_id, details=_habits(turn)
+                    conn,
+                    customer,
+                    "message",
+                    masked,
+                    ticket_id=message.ticket_id,
+                    details=_details(turn),
+                    at=turn.sent_at,
                 )
             if attempt:
                 attempt.begin(conn, message.id)
@@ -95,13 +101,16 @@ def _turn(
     ticket = tickets.get(conn, message.ticket_id)
     earlier = _before(conn, ticket, message)
     so_far = SoFar(earlier, [one.shown for one in confirmations.pending(conn, ticket.id)] if earlier else [])
+    spoken = _language(request, so_far)
     return Turn(
         user=user,
         customer=customer,
         ticket=ticket,
         cause_id=message.id,
+        sent_at=message.created_at,
         text=masked,
-        language=_language(request, so_far),
+        language=next((one for one in (spoken, code_of(request.locale)) if one and one in LANGUAGES), "en"),
+        spoken=spoken,
         timezone=request.timezone,
         location=request.location,
         so_far=so_far,
@@ -115,16 +124,15 @@ def _before(conn: Connection, ticket: Ticket, message: Message) -> list[Message]
     return [one for one in tickets.transcript(conn, ticket, last=_MESSAGES_READ) if one.position < message.position]
 
 
-def _language(request: ChatRequest, so_far: SoFar) -> Language:
-    """The message's own, or else the ticket's, or else the locale's."""
-    language: Language = "de" if (request.locale or "").lower().startswith("de") else "en"
+def _language(request: ChatRequest, so_far: SoFar) -> str:
+    """The message's own, or else the ticket's, or else the locale's. It may be one that Kenner does not speak."""
     # A button's label or a filled form is not the customer's own wording.
     buttons = so_far.buttons
     written = [one.text[:200] for one in so_far.messages if one.role == "customer" and one.text not in buttons]
-    language = detect(" ".join(written[-2:]), language)
-    return language if request.action or request.message in buttons else detect(request.message, language)
+    own = None if request.action or request.message in buttons else identify(request.message)
+    return own or identify(" ".join(written[-2:])) or code_of(request.locale) or "en"
 
 
-def _habits(turn: Turn) -> dict[str, object]:
+def _details(turn: Turn) -> dict[str, object]:
     hour = {"hour": turn.local_time().hour} if turn.timezone else {}
-    return {"language": turn.language, **hour}
+    return {"language": turn.language, "answered": not turn.ticket.with_staff, **hour}

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from kenner.agent.blocks import joined
-from kenner.agent.phrases import phrase
 from kenner.agent.turn import Turn
 from kenner.db.database import Database
 from kenner.db.paging import Paging
 from kenner.desk import tickets
 from kenner.desk.tickets import Message, Ticket
 from kenner.privacy.secrets import mask_secrets
+from kenner.text.language import phrase
 from kenner.text.tokens import shorten
 
 _TICKETS_READ, _MESSAGES_READ = 6, 30

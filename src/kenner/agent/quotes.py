@@ -7,7 +7,7 @@ from kenner.agent.blocks import block
 from kenner.agent.replies import Source
 from kenner.solutions.entries import Solution
 from kenner.solutions.passages import quote
-from kenner.solutions.search import Found
+from kenner.solutions.ranking import Found
 from kenner.text.tokens import shorten
 
 ANSWER_CHARS = 1500

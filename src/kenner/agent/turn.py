@@ -15,6 +15,7 @@ from kenner.agent.replies import Card, Mode, Usage
 from kenner.agent.so_far import Move, SoFar
 from kenner.agent.tools.dispatch import Outcome, dispatch
 from kenner.agent.tools.tool import Arguments, Call, Tool
+from kenner.db.columns import now
 from kenner.desk.customers import Customer
 from kenner.desk.tickets import Message, Ticket
 from kenner.memory.entries import Entry
@@ -35,9 +36,13 @@ class Turn:
     ticket: Ticket
     cause_id: str
     """The id of the message or confirmation that is being answered."""
+    sent_at: datetime = field(default_factory=now)
     text: str
     """The customer's message, with secrets masked."""
     language: Language
+    """That of Kenner's own phrases."""
+    spoken: str | None = None
+    """The code of the customer's language, in which a model answers."""
     timezone: str | None = None
     location: str | None = None
     so_far: SoFar = field(default_factory=SoFar)

@@ -1,11 +1,10 @@
 """Says what came of a turn's tools, and what to ask next, without a model."""
 
 from kenner.agent.blocks import joined
-from kenner.agent.phrases import phrase
 from kenner.agent.tools.cards import form_for
 from kenner.agent.tools.dispatch import Outcome
 from kenner.agent.turn import Turn
-from kenner.text.language import detect
+from kenner.text.language import detect, phrase
 
 _SUGGESTIONS = 3
 
@@ -23,7 +22,8 @@ def ask_for_the_rest(turn: Turn, invalid: Outcome) -> None:
     """Adds a form, filled with those arguments that were right."""
     tool = turn.tools[invalid.tool]
     taken = tool.schema.get("properties", {}).keys() - set(invalid.faulty)
-    turn.forms.append(form_for(tool, {name: value for name, value in invalid.arguments.items() if name in taken}))
+    filled = {name: value for name, value in invalid.arguments.items() if name in taken}
+    turn.forms.append(form_for(tool, filled, turn.language))
 
 
 def suggestions(turn: Turn) -> list[str]:

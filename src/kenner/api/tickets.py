@@ -68,7 +68,7 @@ def reply_as_staff(ticket_id: Id, body: StaffReply, user: AsStaff, services: Wir
 def close_ticket(ticket_id: Id, user: AsCustomerOrStaff, services: Wired) -> TicketView:
     """From the customer it means "this solved it". Nothing is shared, and their next message reopens the ticket."""
     with services.db.write() as conn:
-        return views(conn, services.agent.moves.close(conn, user, ticket_id))[0]
+        return views(conn, services.agent.ticket_actions.close(conn, user, ticket_id))[0]
 
 
 @router.post("/{ticket_id}/resolve")

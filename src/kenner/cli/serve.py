@@ -46,12 +46,12 @@ def token(
 
 def models() -> None:
     """Download the local encoders now, fit the classifiers, and print their folder."""
-    from kenner.agent.assembly import fit_classifiers
     from kenner.encoders.local import open_encoders
     from kenner.encoders.store import fetch_all
+    from kenner.meaning.examples import RECIPES, warm_up
     from kenner.settings import load_settings
 
     settings = load_settings()
     fetch_all(settings.models_dir)
-    fit_classifiers(open_encoders(settings))
+    warm_up(open_encoders(settings), *RECIPES)
     typer.echo(settings.models_dir)

@@ -60,7 +60,7 @@ def import_articles(
         advance = stage("Articles", None)
         for name, own in sources.items():
             articles = chain.from_iterable(read_articles(path, site) for path in own)
-            ArticleImport(services.db, services.library.editor, name, summary).run(articles, prune, advance)
+            ArticleImport(services.db, services.solutions.editor, name, summary).run(articles, prune, advance)
     if as_json:
         typer.echo(to_json(summary))
     else:

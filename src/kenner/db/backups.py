@@ -1,6 +1,6 @@
 """The whole store in one portable file: gzipped JSON lines, which either database writes and either reads.
 
-    {"kenner_backup": 1, "schema": "0003", "made_at": "…"}
+    {"kenner_backup": 1, "schema": "0004", "made_at": "…"}
     {"table": "customers", "columns": ["id", …]}        once for each table, parents first
     ["cus_…", …]                                        one for each row
     {"rows": {"customers": 1, …}}                       without which the file was cut off
@@ -23,6 +23,7 @@ from sqlalchemy.exc import StatementError
 from kenner.db import bulk
 from kenner.db.columns import Moment, Vector, metadata, now
 from kenner.db.database import Database
+from kenner.db.migrations import one_ledger
 from kenner.db.opening import schema_of
 from kenner.db.tables.install import properties
 from kenner.db.tables.memory import banks
@@ -30,8 +31,8 @@ from kenner.errors import Conflict, InvalidInput
 
 _FORMAT = 1
 _ROWS_AT_ONCE = 500
-# The migrations since these have only added columns with defaults, so their rows fit today's tables as they are.
-_EARLIER_SCHEMAS = ("0002",)
+# Their rows fit today's tables as they are, but for those of `one_ledger.OLD_TABLE`.
+_EARLIER_SCHEMAS = ("0002", "0003")
 
 Codec = Callable[[Any], Any]
 _CODECS: dict[type, tuple[Codec, Codec]] = {
@@ -98,8 +99,14 @@ class _Restoring:
             )
         self._conn.execute(delete(properties))
         self._heading = next(self._lines)
+        tables = dict(metadata.tables)
+        if earlier := header["schema"] in _EARLIER_SCHEMAS:
+            tables[one_ledger.OLD_TABLE.name] = one_ledger.OLD_TABLE
+            one_ledger.OLD_TABLE.create(self._conn)
         while "table" in self._heading:
-            self._load(metadata.tables[self._heading["table"]], self._heading["columns"])
+            self._load(tables[self._heading["table"]], self._heading["columns"])
+        if earlier:
+            one_ledger.move_decisions(self._conn)
         # Reading on to the end is what makes gzip compare its checksum.
         if self._heading["rows"] != self._counts or next(self._lines, None) is not None:
             raise ValueError

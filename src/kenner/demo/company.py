@@ -75,7 +75,7 @@ def seed(folder: Path) -> None:
         for name, page in packaged(__package__, "articles").items()
     ]
     with closing(Services(settings)) as services:
-        services.library.editor.write_all(pages, None)
+        services.solutions.editor.write_all(pages, None)
         with services.db.write() as conn:
             for line in lines:
                 services.importer.store(conn, ImportedTicket.model_validate_json(line))

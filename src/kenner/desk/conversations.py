@@ -12,6 +12,7 @@ from kenner.desk.customers import Customer
 from kenner.desk.tickets import Message, Ticket
 from kenner.errors import Conflict
 from kenner.memory.store import Memory
+from kenner.privacy.secrets import mask_secrets
 
 
 class Conversations:
@@ -108,7 +109,7 @@ class Conversations:
     ) -> Ticket:
         """Staff's word that the ticket is settled, which is what lets its fix be shared."""
         ticket = tickets.get(conn, ticket_id, lock=True)
-        worded = {name: text for name, text in (("problem", problem), ("solution", solution)) if text}
+        worded = {name: mask_secrets(text) for name, text in (("problem", problem), ("solution", solution)) if text}
         if ticket.status != "resolved" or worded:
             bank = self._memory.bank(conn, "solutions")
             self._memory.record(bank, "resolved", details=worded, ticket_id=ticket.id, actor=author, said_at=at)

@@ -54,7 +54,8 @@ class Erasure:
             old = delete(journal).where(journal.c.bank_id.in_(personal), journal.c.done_at < before)
             if conn.execute(old).rowcount:
                 _ask_for_purge(conn)
-            conn.execute(delete(decisions).where(decisions.c.memory_id.is_(None), decisions.c.observation_id.is_(None)))
+            about = ("memory_id", "observation_id", "solution_id", "learned_from")
+            conn.execute(delete(decisions).filter_by(**dict.fromkeys(about)))
         self.finish()
 
     def finish(self) -> None:

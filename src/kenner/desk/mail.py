@@ -15,10 +15,8 @@ from kenner.desk.console_links import console_link
 from kenner.desk.outbox import Notice
 from kenner.errors import Misconfigured, Unavailable
 from kenner.settings import Settings
-from kenner.text.language import detect
-from kenner.text.packaged import packaged
+from kenner.text.language import detect, table
 
-_WORDS = packaged(__package__, "mail")
 _TIMEOUT_SECONDS = 10
 _PORTS = {"smtp": 587, "smtps": 465}
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -64,7 +62,7 @@ class Mail:
         recipient = _mailbox(customer.email or "") if reply else self._settings.staff_email
         if recipient is None:
             return None
-        words = _WORDS[detect(f"{ticket.subject} {reply.text if reply else ''}")]
+        words = table(detect(f"{ticket.subject} {reply.text if reply else ''}"), "phrases")["mail"]
         values = {
             "name": self._name,
             "subject": ticket.subject,

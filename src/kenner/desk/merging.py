@@ -1,4 +1,4 @@
-"""Moves all that one customer has to another, once they are known to be the same person."""
+"""TicketActions all that one customer has to another, once they are known to be the same person."""
 
 from collections.abc import Iterator
 from typing import Any

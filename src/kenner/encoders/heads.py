@@ -1,6 +1,7 @@
 """What is made of an encoder's hidden states: a vector, a relevance score, or a tag for each word."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -19,6 +20,16 @@ def embed(bert: Bert, texts: Sequence[str]) -> Floats:
     for n, hidden in bert.states([bert.vocabulary.ids(text)[:_EMBEDDED_TOKENS] for text in texts]):
         vectors[n] = hidden.mean(axis=0)
     return unit(vectors)
+
+
+def embed_words(bert: Bert, texts: Sequence[Sequence[str]]) -> list[Floats]:
+    """For each list of words, a row for each word: the sum of its tokens' states. The last is for the two marks."""
+    pieces = [[bert.vocabulary.ids(word) for word in words] for words in texts]
+    found = [np.zeros((len(words) + 1, WIDTH), dtype=np.float32) for words in texts]
+    for n, hidden in bert.states([list(chain.from_iterable(each))[:_EMBEDDED_TOKENS] for each in pieces]):
+        owners = np.repeat(np.arange(len(pieces[n])), [len(ids) for ids in pieces[n]])[:_EMBEDDED_TOKENS]
+        np.add.at(found[n], [-1, *owners, -1], hidden)
+    return found
 
 
 def rerank(bert: Bert, query: str, passages: Sequence[str]) -> Floats:

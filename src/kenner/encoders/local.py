@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from kenner.encoders.floats import Floats, unit
 from kenner.encoders.store import fetch
 from kenner.settings import Settings
 
-Space = Literal["multilingual", "both"]
+Space = Literal["multilingual", "english", "both"]
 
 _BESIDE = ThreadPoolExecutor(thread_name_prefix="kenner-embed")
 
@@ -27,7 +27,7 @@ class Encoders:
     def __init__(self, models_dir: Path, threads: int, embedder: str | None = None) -> None:
         self._models_dir, self._threads = models_dir, threads
         first = catalog.named(embedder) if embedder else catalog.MULTILINGUAL
-        self._spaces = {"multilingual": (first,), "both": (first, catalog.ENGLISH)}
+        self._spaces = {"multilingual": (first,), "english": (catalog.ENGLISH,), "both": (first, catalog.ENGLISH)}
         self._loaded: dict[catalog.Checkpoint, Bert] = {}
         self._locks = {checkpoint: threading.Lock() for checkpoint in (*catalog.ALL, first)}
         if embedder:
@@ -48,21 +48,26 @@ class Encoders:
             jobs[1:] = [_BESIDE.submit(job).result for job in jobs[1:]]
         return unit(np.hstack([job() for job in jobs]))
 
+    def embed_words(self, texts: Sequence[Sequence[str]], english: bool = False) -> list[Floats]:
+        """For each list of words, a row for each word in its context and a last one. Their sum is the text's vector."""
+        return heads.embed_words(self._load(self._spaces["english" if english else "multilingual"][0]), texts)
+
     def embed_examples(self, texts: Sequence[str], space: Space = "multilingual") -> Floats:
         """As `embed`, kept on disk beside the models. For sentences that ship with Kenner, never for users' text."""
-        return self.kept([space, *texts], partial(self.embed, texts, space))
+        return self.kept([space, *texts], lambda: {"vectors": self.embed(texts, space)})["vectors"]
 
-    def kept(self, inputs: object, compute: Callable[[], Floats]) -> Floats:
-        """What `compute` makes of `inputs` under these embedders, from disk if it has done so before."""
+    def kept(self, inputs: object, compute: Callable[[], dict[str, Any]]) -> dict[str, Floats]:
+        """The arrays that `compute` makes of `inputs` under these embedders, from disk if it has done so before."""
         digest = hashlib.sha256(json.dumps([self.fingerprint("both"), inputs]).encode()).hexdigest()
-        file = self._models_dir / "examples" / f"{digest[:24]}.npy"
+        file = self._models_dir / "examples" / f"{digest[:24]}.npz"
         if file.exists():
-            return np.asarray(np.load(file))
+            with np.load(file) as arrays:
+                return dict(arrays)
         result = compute()
         try:
             file.parent.mkdir(exist_ok=True)
             with NamedTemporaryFile(dir=file.parent, delete=False) as out:
-                np.save(out, result)
+                np.savez(out, **result)
             Path(out.name).replace(file)
         except OSError:
             pass  # a read-only models folder costs time at each start, nothing else

@@ -37,7 +37,7 @@ class Trial:
             settings = self._app._settings.model_copy(update=sandbox(Path(folder)) | {"replies": "auto"})
             with closing(Services(settings, self._app.name, tools, self._app._model)) as services:
                 for known in self._suite.solutions:
-                    services.library.editor.write(known.problem, known.solution)
+                    services.solutions.editor.write(known.problem, known.solution)
                 for case in self._suite.cases:
                     yield await self._try(services, case, User(**dict(case.user or self._suite.user)))
 

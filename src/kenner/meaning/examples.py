@@ -1,74 +1,146 @@
-"""Classifies a text by the labelled examples that every language's folder holds under one name."""
+"""The classifiers that are fitted on the languages' examples, at first use. Their weights are then kept on disk."""
 
 import math
 import re
-from collections import Counter
-from collections.abc import Sequence
-from itertools import pairwise
-from typing import Literal
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from importlib.resources import files
+from itertools import accumulate, pairwise
+from typing import Any, Literal, NamedTuple
 
-import numpy as np
-
-from kenner.encoders.floats import Floats, unit
-from kenner.encoders.local import Encoders
-from kenner.meaning.classifier import Classifier, fitted_once
-from kenner.text.language import in_every_language
+from kenner.encoders.floats import Floats
+from kenner.encoders.local import Encoders, Space
+from kenner.meaning import markup
+from kenner.meaning.classifier import Chances, Classifier, Sample, Training
+from kenner.meaning.words import Words, read
+from kenner.text.language import having, tables, text_of
 from kenner.text.packaged import labelled_lines
 
-Examples = Literal["acts", "claims", "follow_ups"]
-Chances = dict[str, float]
+OfTexts = Literal["acts", "claims", "follow_ups", "areas", "notes"]
+OfSentences = Literal["clauses", "manners", "staff", "customer"]
+OfWords = Literal["roles", "cuts"]
+Name = OfTexts | OfSentences | OfWords
+Examples = tuple[list[Sample], list[str]]
 
-# The best of a small grid on the conversations in scripts/companies, which are not among the examples.
-_WORDING_WEIGHT, _PRIOR = 2.0, 0.1
 _READ_CHARS = 600
 _TOKEN = re.compile(r"\w+|[?!.,]")
 _APOSTROPHES = str.maketrans("", "", "'’")
+_WITH_ROLES = ("fact", "leans", "ended", "forget", "style", "others")
+_locks: dict[Name, threading.Lock] = defaultdict(threading.Lock)
 
 
-def classify(encoders: Encoders, examples: Examples, texts: Sequence[str], vectors: Floats) -> list[Chances]:
-    """Each text's probability of each label. `vectors` are the texts' embeddings in space `both`."""
-    return _fitted(encoders, examples).of(texts, vectors)
+def classify(encoders: Encoders, name: OfTexts, texts: Sequence[str], vectors: Floats) -> list[Chances]:
+    """Each text's probability of each label. `vectors` are in space `both`, but multilingual for `areas`."""
+    return classifier(encoders, name).predict(list(map(_of_a_text, texts, vectors)))
 
 
-def warm_up(encoders: Encoders, *names: Examples) -> None:
+def classify_sentences(encoders: Encoders, name: OfSentences, sentences: Sequence[Words]) -> list[Chances]:
+    return classifier(encoders, name).predict([one.as_a_whole() for one in sentences])
+
+
+def classify_words(encoders: Encoders, name: OfWords, words: Words) -> list[Chances]:
+    return classifier(encoders, name).predict(words.one_by_one())
+
+
+def warm_up(encoders: Encoders, *names: Name) -> None:
     for name in names:
-        _fitted(encoders, name)
+        classifier(encoders, name)
 
 
-class _Fitted:
+def classifier(encoders: Encoders, name: Name) -> Classifier:
+    """Those who ask during the fit wait for it. At a start, requests and the curator all ask."""
+    with _locks[name]:
+        return _fitted(encoders, name)
+
+
+@cache
+def _fitted(encoders: Encoders, name: Name) -> Classifier:
+    recipe = RECIPES[name]
+    examples = [text_of(language, file) for file in recipe.files for language in having(file)]
+    code = [(files(__package__) / f"{one}.py").read_text("utf-8") for one in ("classifier", "words", "examples")]
+
+    def fit() -> dict[str, Any]:
+        return Classifier.fit(*recipe.examples(encoders), recipe.training).arrays
+
+    return Classifier(encoders.kept([name, examples, code], fit))
+
+
+def _of_a_text(text: str, vector: Floats) -> Sample:
     """An embedding mostly tells the topic. What a text does is in its small words and their order, so both count."""
-
-    def __init__(self, encoders: Encoders, examples: Examples) -> None:
-        texts, labels = labelled_lines(*in_every_language(examples))
-        seen = Counter(mark for text in texts for mark in _marks(text))
-        rarity = {mark: 1 + math.log(len(texts) / count) for mark, count in sorted(seen.items()) if count > 1}
-        self._columns = {mark: (column, weight) for column, (mark, weight) in enumerate(rarity.items())}
-
-        def fit() -> Floats:
-            features = self._features(texts, encoders.embed(texts, "both"))
-            return Classifier.fit(features, labels, _PRIOR / len(texts)).packed()
-
-        packed = encoders.kept([texts, labels, rarity, _WORDING_WEIGHT, _PRIOR], fit)
-        self._classifier = Classifier.unpacked(labels, packed)
-
-    def of(self, texts: Sequence[str], vectors: Floats) -> list[Chances]:
-        return self._classifier.predict(self._features(texts, vectors))
-
-    def _features(self, texts: Sequence[str], vectors: Floats) -> Floats:
-        features = np.zeros((len(texts), vectors.shape[1] + len(self._columns)), dtype=np.float32)
-        features[:, : vectors.shape[1]] = vectors
-        for wording, text in zip(features[:, vectors.shape[1] :], texts, strict=True):
-            for column, weight in (self._columns[mark] for mark in _marks(text) if mark in self._columns):
-                wording[column] = weight
-            wording[:] = _WORDING_WEIGHT * unit(wording)
-        return features
-
-
-_fitted = fitted_once(_Fitted)
-
-
-def _marks(text: str) -> set[str]:
-    """Its words, their pairs, and its length in steps. All numbers and ids are one word."""
     found = _TOKEN.findall(text[:_READ_CHARS].casefold().translate(_APOSTROPHES))
     words = ["^", *("0" if any(map(str.isdigit, word)) else word for word in found), "$"]
-    return {*words, *map(" ".join, pairwise(words)), f"<{int(1.5 * math.log2(len(words)))}>"}
+    return Sample.single(vector, {*words, *map(" ".join, pairwise(words)), f"<{int(1.5 * math.log2(len(words)))}>"})
+
+
+def _texts(name: str, space: Space, encoders: Encoders, more: Sequence[tuple[str, str]] = ()) -> Examples:
+    texts, labels = labelled_lines(*tables(name), *({label: text} for text, label in more))
+    return list(map(_of_a_text, texts, encoders.embed(texts, space))), labels
+
+
+def _acts(encoders: Encoders) -> Examples:
+    forgetting = (one for one in markup.messages() if any(clause.kind.startswith("forget") for clause in one))
+    return _texts("acts", "both", encoders, [(" ".join(part.text for part in one), "forget") for one in forgetting])
+
+
+def _sentences(encoders: Encoders, labelled: Sequence[tuple[str, str]]) -> Examples:
+    samples = [one.as_a_whole() for one in read(encoders, [text for text, _ in labelled])]
+    return samples, [label for _, label in labelled]
+
+
+def _clauses(encoders: Encoders) -> Examples:
+    marked = ((clause.text, clause.kind) for message in markup.messages() for clause in message)
+    return _sentences(encoders, [*zip(*labelled_lines(*tables("clauses")), strict=True), *marked])
+
+
+def _manners(encoders: Encoders) -> Examples:
+    marked = (clause for message in markup.messages() for clause in message)
+    return _sentences(encoders, [(one.text, one.manner) for one in marked])
+
+
+def of_tickets(speaker: str, encoders: Encoders, tickets: Sequence[markup.MarkedTicket] | None = None) -> Examples:
+    said = (one for ticket in tickets or markup.tickets() for one in ticket.sentences)
+    marked = ((one.text, one.label) for one in said if one.by_staff == (speaker == "staff"))
+    return _sentences(encoders, [*zip(*labelled_lines(*tables(speaker)), strict=True), *marked])
+
+
+def _roles(encoders: Encoders) -> Examples:
+    marked = [clause for message in markup.messages() for clause in message if clause.kind in _WITH_ROLES]
+    samples = [sample for words in read(encoders, [one.text for one in marked]) for sample in words.one_by_one()]
+    return samples, [role for one in marked for role in one.roles]
+
+
+def _cuts(encoders: Encoders) -> Examples:
+    """Whether a clause starts at a word, within a sentence."""
+    texts, labels = [], []
+    for message in markup.messages():
+        written, start = [word for clause in message for word in clause.words], 0
+        cuts = set(accumulate(len(clause.words) for clause in message))
+        for end in sorted(n for n in cuts if n == len(written) or written[n - 1].endswith(tuple(".!?"))):
+            texts.append(" ".join(written[start:end]))
+            labels += ["cut" if n in cuts else "whole" for n in range(start + 1, end)]
+            start = end
+    return [sample for words in read(encoders, texts) for sample in words.one_by_one()[1:]], labels
+
+
+class Recipe(NamedTuple):
+    files: tuple[str, ...]
+    examples: Callable[[Encoders], Examples]
+    training: Training = Training()
+
+
+_FEW = Training(hidden=128, epochs=20)
+RECIPES: dict[Name, Recipe] = {
+    "acts": Recipe(("acts.toml", "messages.txt"), _acts, Training(epochs=12)),
+    "claims": Recipe(("claims.toml",), partial(_texts, "claims", "both"), _FEW),
+    "follow_ups": Recipe(("follow_ups.toml",), partial(_texts, "follow_ups", "both"), _FEW),
+    "areas": Recipe(("areas.toml",), partial(_texts, "areas", "multilingual"), Training(hidden=64, epochs=40)),
+    "notes": Recipe(("notes.toml",), partial(_texts, "notes", "both"), _FEW),
+    "clauses": Recipe(("clauses.toml", "messages.txt"), _clauses),
+    "manners": Recipe(("messages.txt",), _manners, Training(hidden=64, epochs=6)),
+    "staff": Recipe(("staff.toml", "tickets.txt"), partial(of_tickets, "staff"), Training(hidden=128)),
+    "customer": Recipe(("customer.toml", "tickets.txt"), partial(of_tickets, "customer"), Training(hidden=128)),
+    "roles": Recipe(("messages.txt",), _roles, Training(hidden=96)),
+    "cuts": Recipe(("messages.txt",), _cuts, Training(hidden=64, epochs=4)),
+}

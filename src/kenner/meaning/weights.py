@@ -1,8 +1,13 @@
-"""Weights of named features, as `python -m scripts.fit` wrote them to weights.toml."""
+"""Weights of named features, as `python -m scripts.fit` wrote them to the files beside this one."""
 
+import json
 import math
 from collections.abc import Mapping
+from functools import cache
+from importlib.resources import files
+from typing import Literal
 
+from kenner.meaning.classifier import Classifier
 from kenner.text.packaged import packaged
 
 Features = Mapping[str, float]
@@ -14,6 +19,12 @@ def log_odds(model: str, features: Features) -> float:
     """That a candidate is what the customer wants, against that none is."""
     weights = packaged(__package__, "weights")[model]
     return float(sum(weights[name] * value for name, value in features.items()))
+
+
+@cache
+def stored(name: Literal["relation", "fix", "names"]) -> Classifier:
+    """One whose features are not any language's words alone, or take too long to work out at a start."""
+    return Classifier(json.loads((files(__package__) / "fitted" / f"{name}.json").read_bytes()))
 
 
 def threshold(name: str) -> float:

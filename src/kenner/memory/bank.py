@@ -73,6 +73,11 @@ class Bank:
         query = select(*ENTRY_COLUMNS).where(self._mine, memories.c.status == status, *conditions)
         return paged(self.conn, query, [memories.c.id], paging, lambda row: Entry(*row))
 
+    def newest(self, limit: int) -> list[int]:
+        """The ids of the active entries that were added or restored last."""
+        query = select(memories.c.id).where(self._mine, memories.c.status == "active")
+        return list(self.conn.scalars(query.order_by(memories.c.revision.desc()).limit(limit)))
+
     def size(self) -> int:
         """The number of active entries."""
         return self.conn.scalar(select(banks.c.size).where(banks.c.id == self.id)) or 0

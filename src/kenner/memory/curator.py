@@ -58,6 +58,15 @@ class Curator:
         with self.db.read() as conn:
             return journal.backlog(conn)
 
+    def catch_up(self, key: BankKey) -> None:
+        """As `work_off`, for one bank."""
+        while True:
+            with self.db.read(key.customer_id) as conn:
+                if not journal.due(self._memory.open(conn, key), 1):
+                    return
+            if not self.curate(key):
+                time.sleep(0.05)
+
     def waiting(self, kinds: Collection[Kind] | None = None, up_to: int | None = None) -> list[BankKey]:
         with self.db.read() as conn:
             return journal.banks_with_work(conn, kinds or self.policies.keys(), up_to)

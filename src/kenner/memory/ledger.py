@@ -43,6 +43,8 @@ class Record:
     actor: str | None
     undone: bool
     created_at: datetime
+    after: str | None = None
+    """The text of the entry that superseded this one."""
 
 
 class Ledger:
@@ -149,12 +151,16 @@ class Ledger:
             if isinstance(cause, Observation)
             else {"actor": cause}
         )
-        row = {"bank_id": self._bank.id, "memory_id": entry_id, "action": action, "reason": reason, "created_at": now()}
-        self._bank.conn.execute(insert(decisions), row | origin)
+        note(self._bank, action, reason, memory_id=entry_id, **origin)
 
     def _excess(self, entries: Select[int], allowed: int) -> int:
         count = self._bank.conn.scalar(select(func.count()).select_from(entries.subquery())) or 0
         return max(count - allowed, 0)
+
+
+def note(bank: Bank, action: str, reason: str, **columns: object) -> None:
+    row = {"bank_id": bank.id, "action": action, "reason": reason, "created_at": now()}
+    bank.conn.execute(insert(decisions), row | columns)
 
 
 def history(bank: Bank, paging: Paging, entry_id: int | None = None, words: Sequence[str] = ()) -> Page[Record]:
@@ -162,11 +168,13 @@ def history(bank: Bank, paging: Paging, entry_id: int | None = None, words: Sequ
 
     With `words`, those whose entry or observation has them all. Each then shows the text as it was recorded.
     """
-    d, kept, recorded = decisions.c, memories.c.text, journal.c.text
+    d, kept, recorded, heir = decisions.c, memories.c.text, journal.c.text, memories.alias()
     text = func.coalesce(func.nullif(recorded, ""), kept) if words else func.coalesce(kept, recorded)
     query = (
-        select(d.id, d.action, d.reason, d.memory_id, text, d.ticket_id, d.actor, d.undone, d.created_at)
+        select(d.id, d.action, d.reason, d.memory_id, text, d.ticket_id, d.actor, d.undone, d.created_at, heir.c.text)
+        .select_from(decisions)
         .outerjoin(memories, memories.c.id == d.memory_id)
+        .outerjoin(heir, (heir.c.id == memories.c.superseded_by) & (d.action == "supersede"))
         .outerjoin(journal, journal.c.id == d.observation_id)
         .where(d.bank_id == bank.id)
         .where(*(kept.icontains(word, autoescape=True) | recorded.icontains(word, autoescape=True) for word in words))

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Any, Literal, get_args
 
@@ -15,7 +14,7 @@ from kenner.notes.files import NoteFile
 from kenner.notes.judge import SPACE, TASK_LOG, lasting
 from kenner.notes.markdown import Note
 from kenner.notes.repository import stale
-from kenner.notes.sameness import CANDIDATE, NEIGHBOURS, adds_to, gist, same
+from kenner.notes.sameness import CANDIDATE, NEIGHBOURS, Sameness
 from kenner.privacy.secrets import mask_secrets
 from kenner.text.tokens import count_tokens
 
@@ -59,7 +58,7 @@ def audit(
                 lessons.append(batch[n])
                 vectors.append(embedded[n])
         progress(len(batch))
-    _mark_duplicates(lessons, np.array(vectors))
+    _mark_duplicates(lessons, np.array(vectors), Sameness(encoders))
     return findings
 
 
@@ -91,15 +90,14 @@ def across_agents(findings: Sequence[Finding]) -> list[tuple[Finding, list[str]]
     return sorted(((one, sorted(names)) for one, names in agents.items() if len(names) > 1), key=lambda x: -len(x[1]))
 
 
-def _mark_duplicates(lessons: Sequence[Finding], vectors: Floats) -> None:
+def _mark_duplicates(lessons: Sequence[Finding], vectors: Floats, sameness: Sameness) -> None:
     """As the curator does it: each note is compared with those that stand, and the fuller of two stands for both."""
-    gist_of = cache(lambda n: gist(lessons[n].text))
     standing = np.ones(len(lessons), dtype=bool)
     for new, cosines in _against_earlier(vectors):
         near = np.flatnonzero((cosines >= CANDIDATE) & standing[:new])
         for old in near[np.argsort(-cosines[near], kind="stable")][:NEIGHBOURS].tolist():
-            if same(gist_of(new), gist_of(old), float(cosines[old])):
-                kept, spare = (new, old) if adds_to(gist_of(new), gist_of(old)) else (old, new)
+            if how := sameness.of(lessons[old].text, lessons[new].text):
+                kept, spare = (new, old) if how == "narrower" else (old, new)
                 standing[spare], lessons[spare].duplicate_of = False, lessons[kept]
                 break
     for one in lessons:

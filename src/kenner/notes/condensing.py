@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from kenner.errors import ModelFailed
 from kenner.llm.analyst import Analyst
-from kenner.notes.sameness import literals
+from kenner.text.literals import as_written
 from kenner.text.packaged import packaged
 from kenner.text.storable import storable
 
@@ -64,4 +64,4 @@ def fault(note: str | None, kept: str, new: str) -> str | None:
 
 def _not_in(text: str, other: str) -> list[str]:
     """The literals of `other` that `text` does not have, letter for letter."""
-    return [one for one in literals(other) if not re.search(rf"(?<![\w-]){re.escape(one)}(?![\w-])", text)]
+    return [one for one in as_written(other) if not re.search(rf"(?<![\w-]){re.escape(one)}(?![\w-])", text)]

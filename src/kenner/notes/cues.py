@@ -1,17 +1,13 @@
-"""The word lists in cues.toml, as patterns."""
+"""The languages' cues for notes and their headings, as patterns."""
 
 import re
 from functools import cache
 
-from kenner.text.packaged import packaged
+from kenner.text.dates import written_date
+from kenner.text.language import cues, tables
 
-DATE = re.compile(
-    r"\b(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? )?"
-    r"(?:20\d\d[-/]\d\d?[-/]\d\d?|\d\d?[./]\d\d?[./]20\d\d"
-    r"|(?:\d\d?\.? )?(?:jan(?:uary?)?|feb(?:ruary?)?|mar(?:ch)?|apr(?:il)?|may|ju(?:ne?|ly?)|aug(?:ust)?"
-    r"|(?:sep|sept|o[ck]t|nov|de[cz])(?:ember|ober)?)\.? {1,2}\d{1,4}(?:,? 20\d\d)?\b)",
-    re.IGNORECASE,
-)
+_WEEKDAY = "|".join(f"{day[:3]}(?:{day[3:]})?" for one in tables("cues") for day in one["dates"]["weekdays"])
+DATE = re.compile(rf"(?:\b(?:{_WEEKDAY}),? )?{written_date().pattern}", re.IGNORECASE)
 WORK_ITEM = re.compile(
     r"(?<![\w&])#\d{1,5}\b|\b(?!UTF|SHA|ISO|RFC|AES|CVE)[A-Z]{1,8}-\d{2,5}\b"
     r"|\b(?i:PR|MR|task|story|phase|sprint|ticket|issue|session|iteration|round|wave|day) #?\d{1,5}\b"
@@ -20,7 +16,7 @@ WORK_ITEM = re.compile(
 
 @cache
 def cue(group: str, name: str) -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{'|'.join(packaged(__package__, 'cues')[group][name].split())})\b", re.IGNORECASE)
+    return re.compile(rf"\b(?:{'|'.join(cues(name, group))})\b", re.IGNORECASE)
 
 
 def opens_log_entry(heading: str) -> bool:

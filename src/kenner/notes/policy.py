@@ -15,7 +15,7 @@ from kenner.notes.condensing import Condenser
 from kenner.notes.judge import TASK_LOG, lasting, merit
 from kenner.notes.lessons import rank
 from kenner.notes.markdown import Note
-from kenner.notes.sameness import CANDIDATE, NEIGHBOURS, adds_to, gist, same
+from kenner.notes.sameness import CANDIDATE, NEIGHBOURS, Sameness
 from kenner.notes.topics import Topics
 
 _RELATED = 0.68  # the cosine from which the model is asked
@@ -29,6 +29,7 @@ class Proposal:
 
     draft: Draft
     lasts: bool
+    sameness: Sameness
     condensed: tuple[int, Draft] | None = None
 
 
@@ -47,6 +48,7 @@ class NotesPolicy:
     def propose(self, bank: BankKey, observations: Sequence[Observation]) -> list[Proposal | None]:
         notes = [one for one in observations if one.kind == "note"]
         proposals = dict(zip((one.id for one in notes), self.read(notes), strict=True))
+        self._compare_ahead(bank, [one for one in proposals.values() if one.lasts])
         return [self._with_related(bank, proposals[one.id]) if one.id in proposals else None for one in observations]
 
     def read(self, observations: Sequence[Observation]) -> list[Proposal]:
@@ -55,13 +57,14 @@ class NotesPolicy:
             return []
         vectors = self._memory.embed("topics", [one.text for one in observations])
         notes = [Note(one.details.get("body", one.text), tuple(one.details.get("context", ()))) for one in observations]
-        proposals = []
+        proposals, sameness = [], Sameness(self._memory.encoders)
         for one, note, vector, odds in zip(
             observations, notes, vectors, lasting(self._memory.encoders, notes, vectors), strict=True
         ):
             topic = one.details.get("topic") or self._topics.of(one.text, note.context, vector)
             attrs = {"agents": [one.actor], "merit": merit(note, odds)}
-            proposals.append(Proposal(Draft(one.text, vector, one.said_at, ref=topic, attrs=attrs), odds > 0))
+            draft = Draft(one.text, vector, one.said_at, ref=topic, attrs=attrs)
+            proposals.append(Proposal(draft, odds > 0, sameness))
         return proposals
 
     def decide(self, bank: Bank, observation: Observation, proposal: Proposal | None) -> Iterable[Decision]:
@@ -71,13 +74,23 @@ class NotesPolicy:
             return [Drop(TASK_LOG)]
         return [_placed(bank, proposal)]
 
+    def _compare_ahead(self, key: BankKey, lessons: Sequence[Proposal]) -> None:
+        """With the bank and with each other, so that no writer waits while they are read."""
+        with self._memory.db.read() as conn:
+            bank = self._memory.open(conn, key)
+            near = [[entry.text for entry, _ in _neighbours(bank, one.draft.vector, CANDIDATE)] for one in lessons]
+        for n, (one, texts) in enumerate(zip(lessons, near, strict=True)):
+            earlier = (other.draft.text for other in lessons[:n] if other.draft.vector @ one.draft.vector >= CANDIDATE)
+            for text in {*texts, *list(earlier)[-NEIGHBOURS:]}:
+                one.sameness.of(text, one.draft.text)
+
     def _with_related(self, key: BankKey, proposal: Proposal) -> Proposal:
         if self._condenser is None or not proposal.lasts:
             return proposal
         draft = proposal.draft
         with self._memory.db.read() as conn:
             bank = self._memory.open(conn, key)
-            repeats = twin_of(bank, draft.text, draft.vector)
+            repeats = twin_of(bank, draft.text, draft.vector, proposal.sameness)
             related = None if repeats else next(_neighbours(bank, draft.vector, _RELATED), None)
         if related and (text := self._condenser.condense(related[0].text, draft.text)):
             both = replace(draft, text=text, vector=self._memory.embed("topics", [text])[0], source="condensed")
@@ -87,8 +100,8 @@ class NotesPolicy:
 
 def _placed(bank: Bank, proposal: Proposal) -> Decision:
     draft = proposal.draft
-    if twin := twin_of(bank, draft.text, draft.vector):
-        if adds_to(gist(draft.text), gist(twin.text)):
+    if twin := twin_of(bank, draft.text, draft.vector, proposal.sameness):
+        if proposal.sameness.of(twin.text, draft.text) == "narrower":
             return _in_place_of(twin, draft, f"says the same as note {twin.id}, with more detail")
         return Confirm(twin.id, "recorded again", _merged(twin.attrs, draft.attrs))
     if proposal.condensed:
@@ -116,12 +129,9 @@ def _marked(bank: Bank, mark: Observation) -> Decision:
     return Confirm(entry.id, "marked helpful", _merged(entry.attrs, {"helped": [mark.actor]}))
 
 
-def twin_of(bank: Bank, text: str, vector: Floats) -> Entry | None:
+def twin_of(bank: Bank, text: str, vector: Floats, sameness: Sameness) -> Entry | None:
     """The active entry that says the same."""
-    new = gist(text)
-    return next(
-        (old for old, cosine in _neighbours(bank, vector, CANDIDATE) if same(new, gist(old.text), cosine)), None
-    )
+    return next((old for old, _ in _neighbours(bank, vector, CANDIDATE) if sameness.of(old.text, text)), None)
 
 
 def _neighbours(bank: Bank, vector: Floats, least: float) -> Iterator[tuple[Entry, float]]:

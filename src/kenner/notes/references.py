@@ -35,7 +35,7 @@ def references(text: str) -> References:
 
 def _before(name: str, text: str) -> str:
     """`text` up to the first of those cues that is outside code."""
-    found = cue("text", name).search(_CODE.sub(lambda code: " " * len(code[0]), text))
+    found = cue("note", name).search(_CODE.sub(lambda code: " " * len(code[0]), text))
     return text[: found.start()] if found else text
 
 
@@ -57,7 +57,7 @@ def _path(word: str, quoted: bool) -> str | None:
         return None
     folder, name = path.groups()
     stem, _, ending = name.rpartition(".")
-    is_file = bool(stem) and ending in packaged(__package__, "cues")["files"]["endings"].split()
+    is_file = bool(stem) and ending in packaged(__package__, "references")["endings"].split()
     if (is_file and (folder or quoted)) or (quoted and folder and not name):
         return folder + name
     return None

@@ -2,11 +2,14 @@
 
 from pathlib import Path
 
+from kenner.memory.bank import Bank
 from kenner.memory.decisions import Retire
+from kenner.memory.entries import Entry
 from kenner.memory.ledger import Ledger
 from kenner.notes.notebook import Notebook
 from kenner.notes.policy import twin_of
 from kenner.notes.repository import stale
+from kenner.notes.sameness import Sameness
 
 
 def check_against(notebook: Notebook, repository: Path) -> None:
@@ -18,6 +21,15 @@ def check_against(notebook: Notebook, repository: Path) -> None:
         entries += [entry for entry in bank.entries(status="retired") if entry.attrs.get("stale")]
     reasons = stale(repository, [entry.text for entry in entries])
     changes = [(one, why) for one, why in zip(entries, reasons, strict=True) if bool(why) == (one.status == "active")]
+    sameness = Sameness(notebook.memory.encoders)
+
+    def has_a_twin(bank: Bank, entry: Entry) -> bool:
+        return any(twin_of(bank, entry.text, vector, sameness) for vector in bank.vectors([entry.id]).values())
+
+    with notebook.reading() as bank:
+        for entry, reason in changes:
+            if bank and not reason:
+                has_a_twin(bank, entry)  # reads the notes before any writer has to wait
     with notebook.writing() as bank:
         ledger = Ledger(bank, notebook.policy)
         for entry, reason in changes:
@@ -26,5 +38,5 @@ def check_against(notebook: Notebook, repository: Path) -> None:
             bank.annotate(entry.id, attrs={**entry.attrs, "stale": bool(reason)})
             if reason:
                 ledger.apply(Retire(entry.id, reason))
-            elif not twin_of(bank, entry.text, bank.vectors([entry.id])[entry.id]):
+            elif not has_a_twin(bank, entry):
                 ledger.restore(entry.id, "what it names is in the repository again")

@@ -9,8 +9,8 @@ import numpy as np
 from kenner.encoders.floats import Floats
 from kenner.encoders.local import Encoders
 from kenner.errors import InvalidInput, Misconfigured
-from kenner.notes.judge import SPACE, examples
-from kenner.text.packaged import packaged
+from kenner.notes.judge import SPACE
+from kenner.text.packaged import labelled_lines, packaged
 from kenner.text.terms import terms
 
 _MOST = 50
@@ -47,12 +47,12 @@ class Topics:
     @cached_property
     def _scales(self) -> tuple[Floats, Floats, Floats]:
         """Each topic's centre, and how near any note is to it: a name alone is further from all than examples are."""
-        texts, groups = examples()
+        texts, groups = labelled_lines(packaged(__package__, "topics"))
         vectors, of_group = self._encoders.embed_examples(texts, SPACE), np.array(groups)
         centres = np.array(
             [
                 vectors[of_group == name].mean(axis=0)
-                if name in packaged(__package__, "examples")["lasting"] and not about
+                if name in groups and not about
                 else self._encoders.embed([f"{name.replace('-', ' ')} {about}"], SPACE)[0]
                 for name, about in self._about.items()
             ]

@@ -5,14 +5,9 @@ import re
 from kenner.privacy import lexicon
 from kenner.privacy.naming import is_introduced
 from kenner.privacy.prose import before
+from kenner.text.dates import written_date
 
-DATE = re.compile(
-    r"(?<![\w.])(?:(?:19|20)\d\d[-/.][01]?\d[-/.][0-3]?\d|[0-3]?\d[-/.][0-3]?\d[-/.](?:19|20)\d\d"
-    r"|[0-3]?\d/[0-3]?\d/\d\d|[0-3]?\d(?:\.|st|nd|rd|th)? (?:of )?"
-    r"(?:jan|feb|m[aä]r|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6},? \d{4}"
-    r"|(?:jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)[a-z]{0,6} [0-3]?\d(?:st|nd|rd|th)?,? \d{4})(?!\d)",
-    re.I,
-)
+DATE = written_date(with_year=True)
 _STANDARD = re.compile(
     r"0x[0-9A-Fa-f]{1,8}|SIG[A-Z]{3,6}|(?:ERR|ERROR|E|SSL|SEC|NS|DNS|STATUS)(?:_[A-Z0-9]{1,20}){1,8}"
     r"|E(?:CONN|NO|ADDR|HOST|NET|TIME|ACCES|PERM|PIPE|EXIST|BUSY|INVAL|MFILE|AGAIN|ISDIR|RESOLVE|PROTO|INTEG)[A-Z]{0,9}"

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from kenner.encoders.local import Encoders
 from kenner.privacy import lexicon
 from kenner.privacy.codes import is_round
-from kenner.privacy.evidence import Evidence, Origin, gather
 from kenner.privacy.lists import fold
 from kenner.privacy.network import is_internal, split_url
 from kenner.privacy.spans import Span, merge, replace
-from kenner.privacy.vetting import is_staged, uncommon_words
+from kenner.privacy.ticket_values import Origin, TicketValues, gather
+from kenner.privacy.unknown_words import is_staged, uncommon_words
 from kenner.text.storable import storable
 
 __all__ = ["Gated", "Origin", "gate", "uncommon_words"]
@@ -58,28 +58,30 @@ def gate(
     `public` returns those of the given words that the caller knows to be public.
     """
     texts = [storable(text) for text in (solution, problem, *wordings)]
-    evidence = gather(texts, origin, public, encoders)
-    fix, doubtful = _gate_fix(texts[0], evidence)
-    question, *others = (_gate_question(text, evidence) for text in texts[1:])
+    values = gather(texts, origin, public, encoders)
+    fix, doubtful = _gate_fix(texts[0], values)
+    question, *others = (_gate_question(text, values) for text in texts[1:])
     return Gated(question, fix, tuple(dict.fromkeys(others)), doubtful)
 
 
-def _gate_question(text: str, evidence: Evidence) -> str:
+def _gate_question(text: str, values: TicketValues) -> str:
     """A question loses little by a placeholder, so whatever is in doubt goes."""
-    return replace(text, [*evidence.private(text), *evidence.doubtful(text)])
+    return replace(text, [*values.private(text), *values.doubtful(text)])
 
 
-def _gate_fix(text: str, evidence: Evidence) -> tuple[str, tuple[str, ...]]:
+def _gate_fix(text: str, values: TicketValues) -> tuple[str, tuple[str, ...]]:
     """A fix may turn on the very word that is in doubt. Such a word stays, for staff to judge."""
     gone: list[Span] = []
     held: list[Span] = []
-    for span in evidence.private(text):
-        if not _is_tariff(text, span, evidence):
-            (held if _may_be_the_operators(text, span, evidence) else gone).append(span)
-    for span in evidence.doubtful(text):
-        (gone if _only_points(text, span, evidence) else held).append(span)
+    for span in values.private(text):
+        if not _is_tariff(text, span, values):
+            (held if _may_be_the_operators(text, span, values) else gone).append(span)
+    for span in values.doubtful(text):
+        (gone if _only_points(text, span, values) else held).append(span)
     gone = merge(text, gone)
-    eaten = (f"[{span.kind}]" for span in gone if _is_acted_on(text, span, evidence))
+    eaten = (
+        f"[{span.kind}]" for span in gone if _is_acted_on(text, span, values) or _may_be_advice(text, span, values)
+    )
     return replace(text, gone), tuple(dict.fromkeys([*_still_standing(text, held, gone), *eaten]))
 
 
@@ -92,7 +94,7 @@ def _still_standing(text: str, held: list[Span], gone: list[Span]) -> Iterator[s
         yield from (piece.strip(" .-_/:") for piece in pieces if lexicon.WORD.search(piece))
 
 
-def _is_acted_on(text: str, span: Span, evidence: Evidence) -> bool:
+def _is_acted_on(text: str, span: Span, values: TicketValues) -> bool:
     """ "Turn off [name]" helps nobody. "Select [company]" does, where that stands for the reader's own."""
     lead = text[max(span.start - 24, 0) : span.start]
     if span.kind not in ("name", "company", "place", "private", "id", "host"):
@@ -100,23 +102,31 @@ def _is_acted_on(text: str, span: Span, evidence: Evidence) -> bool:
     if _BEFORE_SWITCH.search(lead):
         return True
     in_menu = lead.endswith((" > ", " → ")) or text.startswith((" > ", " → "), span.end)
-    return in_menu and not any(evidence.known.find(span.of(text)))
+    return in_menu and not any(values.known.find(span.of(text)))
 
 
-def _is_tariff(text: str, span: Span, evidence: Evidence) -> bool:
+def _may_be_advice(text: str, span: Span, values: TicketValues) -> bool:
+    """What only staff wrote may be the link, the product or the code that the fix is about."""
+    value = span.of(text)
+    if span.kind == "name":
+        return not values.is_theirs(value) and not any(lexicon.is_name(fold(word)) for word in value.split())
+    return span.kind in ("url", "host", "id", "private", "company") and not values.is_typed_by_them(value)
+
+
+def _is_tariff(text: str, span: Span, values: TicketValues) -> bool:
     """A round sum that only staff named, as a limit or a fee, is the same for everyone. "Your limit" may not be."""
     if span.kind != "amount":
         return False
     value, lead = span.of(text), text[max(span.start - 30, 0) : span.start]
     digits = re.sub(r"\D", "", re.sub(r"[.,](?:00|[59][059])(?!\d)", "", value))
     general = _TARIFF.search(lead + text[span.start : span.end + 12]) and not _YOURS.search(lead)
-    return bool(general) and is_round(digits) and not evidence.is_theirs(value)
+    return bool(general) and is_round(digits) and not values.is_theirs(value)
 
 
-def _may_be_the_operators(text: str, span: Span, evidence: Evidence) -> bool:
+def _may_be_the_operators(text: str, span: Span, values: TicketValues) -> bool:
     """An address that only staff gave may be the fix ("allow this range"), or the customer's, looked up."""
     value = span.of(text)
-    if span.kind not in ("host", "url", "ip") or evidence.is_theirs(value):
+    if span.kind not in ("host", "url", "ip") or values.is_theirs(value):
         return False
     if span.kind == "ip":
         around = text[max(span.start - 200, 0) : span.end + 200]
@@ -125,11 +135,11 @@ def _may_be_the_operators(text: str, span: Span, evidence: Evidence) -> bool:
     return not is_internal(host) and not re.search(r"\d{3}|[=@]", host + path)
 
 
-def _only_points(text: str, suspect: Span, evidence: Evidence) -> bool:
+def _only_points(text: str, suspect: Span, values: TicketValues) -> bool:
     """Does the word merely say which of the customer's things is meant, so that a placeholder reads as well?"""
     lead, word = text[max(suspect.start - 24, 0) : suspect.start], fold(suspect.of(text))
     if _BEFORE_VALUE.search(lead) or text.startswith(("=", "(", " >", " →"), suspect.end):
         return False
     if suspect.kind in ("number", "date") or _NUMBERED.search(word) or is_staged(word):
         return True
-    return evidence.is_their_name_for_something(word) and not _BEFORE_CHOICE.search(lead)
+    return values.is_their_name_for_something(word) and not _BEFORE_CHOICE.search(lead)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from functools import cache, wraps
 
 from kenner.privacy.lists import fold, word_list
-from kenner.text.language import FUNCTION_WORDS
+from kenner.text.terms import stop_words
 
 WORD = re.compile(r"[^\W_](?:[^\W_]|[\u0300-\u036f\xad\u200b-\u200d\u2060])*+")
 _HUMP = re.compile(r"[A-ZÄÖÜ]+(?![a-zäöüß])|[A-ZÄÖÜ]?[^\W\d_A-ZÄÖÜ]+|\d+")
@@ -19,7 +19,7 @@ _VERB_PARTICLES = ("zurueck", "weiter", "herunter", "runter", "durch", "hinzu", 
 _PARTICIPLE = re.compile(r"(?:ab|an|auf|aus|ein|um|raus|rein|hoch|weg)ge[a-z]{3,12}t(?:e[nmrs]?)?")
 _ABSTRACT = re.compile(r"...(?:ung|heit|keit|tion|taet|schaft)(?:s|en$|$)")
 _LONGEST_WORD = 48
-FUNCTIONAL = frozenset(map(fold, FUNCTION_WORDS))
+FUNCTIONAL = frozenset(map(fold, stop_words("en")))
 
 
 def _kept_for_listed_words(judge: Callable[[str], bool]) -> Callable[[str], bool]:

@@ -30,8 +30,7 @@ _INTERNAL = frozenset(("internal", "intern", "intranet", "lan", "corp", "local",
 
 
 def find_network(text: str) -> Iterator[Span]:
-    urls = list(_URL.finditer(text))
-    yield from (Span(*url.span(), "url") for url in urls if not is_public_url(url[0]))
+    yield from find_urls(text)
     yield from matches(_EMAIL, text, "email")
     yield from matches(_MAC, text, "id")
     yield from (Span(*found.span(), "ip") for found in _IPV4.finditer(text) if _is_ipv4(text, found))
@@ -39,6 +38,15 @@ def find_network(text: str) -> Iterator[Span]:
     for found in _DOTTED.finditer(text):
         if _is_host(found["host"]) and not is_public_url(found[0]):
             yield Span(*found.span(), "url" if found["path"] else "host")
+
+
+def find_urls(text: str) -> Iterator[Span]:
+    return (Span(*url.span(), "url") for url in _URL.finditer(text) if not is_public_url(url[0]))
+
+
+def page_of(url: str) -> str:
+    """The same for every place on one page."""
+    return url.partition("#")[0].rstrip("/").casefold()
 
 
 def is_public_url(url: str) -> bool:

@@ -11,7 +11,7 @@ from kenner.db import keywords
 from kenner.encoders.floats import Floats, unit
 from kenner.memory.bank import Bank
 from kenner.memory.recall import fuse
-from kenner.solutions import index, shelf
+from kenner.solutions import index, store
 from kenner.solutions.entries import Solution
 from kenner.solutions.index import Indexed
 from kenner.solutions.questions import Question
@@ -20,7 +20,7 @@ from kenner.text.language import Language
 _POOL, _SOLUTIONS = 40, 12
 _SUBJECT_WEIGHT = 0.6
 # The English encoder's share in the search for neighbours. Low enough that a question reaches the other language.
-_ENGLISH_SHARE = {"en": 0.5, "de": 0.1}
+_ENGLISH_SHARE, _ENGLISH_SHARE_ABROAD = 0.5, 0.1
 
 
 @dataclass(frozen=True)
@@ -84,11 +84,12 @@ def gather(bank: Bank, question: Question) -> tuple[list[Page], list[Reading]]:
         Reading(bool(n), vector, language, lookup.worth, lookup.in_entries(ids))
         for n, ((vector, language, _), lookup) in enumerate(zip(ways, lookups, strict=True))
     ]
-    return _pages(shelf.by_id(bank.conn, entries).values(), entries), readings
+    return _pages(store.by_id(bank.conn, entries).values(), entries), readings
 
 
 def _weighed(vector: Floats, language: Language) -> Floats:
-    shares = np.array([1 - _ENGLISH_SHARE[language], _ENGLISH_SHARE[language]], dtype=np.float32)
+    english = _ENGLISH_SHARE if language == "en" else _ENGLISH_SHARE_ABROAD
+    shares = np.array([1 - english, english], dtype=np.float32)
     return unit(vector * np.repeat(shares, len(vector) // 2))
 
 

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kenner.desk import customers, tickets
 from kenner.errors import ModelFailed
@@ -14,14 +14,16 @@ from kenner.privacy.spans import PLACEHOLDER
 from kenner.solutions.dialogue import Dialogue, Role
 from kenner.solutions.drafting import draft
 from kenner.solutions.entries import Lesson, Nothing
-from kenner.solutions.literals import names
-from kenner.solutions.selection import select
+from kenner.solutions.selection import Selection, lesson_of, select
 from kenner.solutions.vocabulary import Sighting, Vocabulary
+from kenner.text.language import LANGUAGES, identify, table
+from kenner.text.literals import names
 from kenner.text.sentences import sentences
 from kenner.text.terms import terms
 
 _ROLES: dict[str, Role] = {"customer": "customer", "staff": "staff"}
 _WORDS_AROUND_A_GAP = 3
+_REJECTED = "its fix may hold advice that failed or was taken back"
 _FIGURE = re.compile(r"\[(?:number|amount)\]")
 
 logger = logging.getLogger(__name__)
@@ -53,33 +55,54 @@ class Distiller:
         return Distilled(result, self._vocabulary.sighting(customer, typed))
 
     def _lesson(self, dialogue: Dialogue) -> Lesson | Nothing:
-        if not dialogue.solution:
-            if not dialogue.texts("staff"):
-                return Nothing("no member of staff replied")
-            try:
-                if self._analyst:
-                    return self._by_model(dialogue, self._analyst)
-            except ModelFailed as error:
-                log_failure(logger, "The model gave no usable fix, so sentences are selected instead", error)
-        return select(dialogue, self._memory.encoders)
+        if not dialogue.solution and not dialogue.texts("staff"):
+            return Nothing("no member of staff replied")
+        selection = select(dialogue, self._memory.encoders)
+        selected = lesson_of(selection, dialogue, self._memory.encoders)
+        if self._analyst is None or dialogue.solution:
+            return selected
+        try:
+            drafted = draft(dialogue, self._analyst)
+        except ModelFailed as error:
+            log_failure(logger, "The model gave no usable fix, so sentences are selected instead", error)
+            return selected
+        if isinstance(drafted, Lesson):
+            return replace(drafted, doubt=_REJECTED if _has_rejected_advice(drafted, selection) else None)
+        # A small model can miss a fix. Its "no" does not stand against the customer's own, or a command or a setting.
+        stands = isinstance(selected, Lesson) and (names(selected.solution) or not selection.fix[0].by_staff)
+        return selected if stands else drafted
 
-    def _by_model(self, dialogue: Dialogue, analyst: Analyst) -> Lesson | Nothing:
-        """A small model can miss a fix. Its "no" does not stand against advice that names a command or a setting."""
-        if isinstance(drafted := draft(dialogue, analyst), Lesson):
-            return drafted
-        selected = select(dialogue, self._memory.encoders)
-        return selected if isinstance(selected, Lesson) and names(selected.solution) else drafted
-
-    def _gated(self, lesson: Lesson, origin: Origin) -> Lesson | Nothing:
+    def _gated(self, lesson: Lesson, origin: Origin) -> Lesson:
         public, encoders = self._vocabulary.public, self._memory.encoders
         gated = gate(lesson.problem, lesson.solution, lesson.wordings, origin, public, encoders)
         problems = list(dict.fromkeys(filter(None, map(_without_husks, [gated.problem, *gated.wordings]))))
-        if not problems or not _says_something(gated.solution):
-            return Nothing("too little is left once the customer's details are removed")
         # A price list without its prices helps nobody.
         figures = _FIGURE.findall(gated.solution)
-        doubtful = dict.fromkeys([*gated.doubtful, *(figures if len(figures) > 1 else ())])
-        return Lesson(problems[0], gated.solution, problems[1:], list(doubtful))
+        doubtful = [*dict.fromkeys([*gated.doubtful, *(figures if len(figures) > 1 else ())])]
+        doubts = {
+            "too little is left once the customer's details are removed": not (
+                problems and _says_something(gated.solution)
+            ),
+            "the gate has taken out a part of its fix": any(map(PLACEHOLDER.fullmatch, doubtful)),
+            "its fix has words that may be the customer's": bool(doubtful),
+            "the gate has not been measured in its language": not all(
+                map(_is_measured, (lesson.problem, lesson.solution))
+            ),
+        }
+        doubt = lesson.doubt or next((reason for reason, holds in doubts.items() if holds), None)
+        return Lesson(next(iter(problems), gated.problem), gated.solution, problems[1:], doubtful, doubt)
+
+
+def _has_rejected_advice(lesson: Lesson, selection: Selection) -> bool:
+    """Whether the fix has most of the words that only some failed or withdrawn advice had."""
+    used, kept = set(terms(lesson.solution)), {term for one in selection.fix for term in terms(one.text)}
+    own = (set(terms(one.text)) - kept for one in selection.rejected)
+    return any(2 * len(words & used) > len(words) > 1 for words in own)
+
+
+def _is_measured(text: str) -> bool:
+    language = identify(text)
+    return language is None or (language in LANGUAGES and table(language, "cues").get("gate_measured", False))
 
 
 def _without_husks(problem: str) -> str:

@@ -12,12 +12,12 @@ from kenner.db.paging import Page, Paging
 from kenner.errors import Conflict
 from kenner.memory.store import Memory
 from kenner.privacy.secrets import mask_secrets
-from kenner.solutions import decisions, outcomes, repeats, shelf
+from kenner.solutions import decisions, outcomes, repeats, store
 from kenner.solutions.decisions import Action, Cause, Record, Tally
 from kenner.solutions.entries import Lesson, Solution, Status
 from kenner.solutions.index import Vectors
 from kenner.solutions.outcomes import Outcomes
-from kenner.solutions.shelf import Shelf
+from kenner.solutions.store import Store
 
 _INDEXED_AT_ONCE = 4
 
@@ -43,12 +43,12 @@ class Editor:
 
     def page(self, paging: Paging, status: Status = "published") -> Page[Listing]:
         with self._db.read() as conn:
-            found = shelf.page(conn, paging, status)
+            found = store.page(conn, paging, status)
             return Page(_listed(conn, found.items), found.next)
 
     def get(self, solution_id: str) -> Listing:
         with self._db.read() as conn:
-            return _listed(conn, [shelf.get(conn, solution_id)])[0]
+            return _listed(conn, [store.get(conn, solution_id)])[0]
 
     def listed(self, solutions: Sequence[Solution]) -> list[Listing]:
         with self._db.read() as conn:
@@ -70,7 +70,7 @@ class Editor:
         vectors = Vectors(self._memory, lessons)
 
         def publish() -> list[Solution]:
-            with self._shelf(actor) as stored:
+            with self._store(actor) as stored:
                 return [
                     stored.publish(stored.draft(lesson, "staff", vetted=True, url=url), vectors, "staff wrote it")
                     for lesson, (_, _, url) in zip(lessons, written, strict=True)
@@ -87,7 +87,7 @@ class Editor:
         wordings = before.wordings if problem == before.problem else ()
         lesson = Lesson(problem, fix, wordings, [word for word in before.doubtful if word in f"{problem}\n{fix}"])
         vectors = Vectors(self._memory, [lesson] if before.status == "published" else [])
-        with self._shelf(actor) as stored:
+        with self._store(actor) as stored:
             edited = stored.edit(_unchanged(stored, before), lesson, changes.get("url", before.url), vectors)
             return _listed(stored.conn, [edited])[0]
 
@@ -96,19 +96,19 @@ class Editor:
         if (before := self.get(solution_id)).status == "published":
             return before
         vectors = repeats.vectors_for(self._memory, before.lesson)
-        with self._shelf(actor) as stored:
+        with self._store(actor) as stored:
             current = _unchanged(stored, before)
             untouched = not before.vetted and len(before.ticket_ids) == before.evidence == 1
             if untouched and (known := repeats.original(stored.bank, before.lesson, vectors)):
                 stored.discard(current)
-                merging = Shelf(stored.bank, Cause(before.ticket_ids[0], actor))
+                merging = Store(stored.bank, Cause(before.ticket_ids[0], actor))
                 return _listed(stored.conn, [merging.merge(known, before.lesson, [before.problem], vectors)])[0]
             outcomes.forgive(stored.conn, solution_id)
             return _listed(stored.conn, [stored.publish(current, vectors, "staff approved it", vetted=True)])[0]
 
     def retire(self, solution_id: str, actor: str | None = None) -> Listing:
-        with self._shelf(actor) as stored:
-            if (solution := shelf.get(stored.conn, solution_id)).status != "retired":
+        with self._store(actor) as stored:
+            if (solution := store.get(stored.conn, solution_id)).status != "retired":
                 solution = stored.retire(solution, "staff retired it")
             return _listed(stored.conn, [solution])[0]
 
@@ -124,14 +124,16 @@ class Editor:
             return decisions.tally(conn, since)
 
     def undo(self, decision_id: int, actor: str | None = None) -> Listing:
-        """Undoes a publication, a retirement or a merge. What comes of it waits for review: an undo shares nothing."""
-        with self._shelf(actor) as stored:
+        """What comes of it waits for review: an undo shares nothing."""
+        with self._store(actor) as stored:
             past, details = decisions.take_back(stored.conn, decision_id)
-            if past.solution_id is None or past.action not in ("publish", "retire", "merge"):
-                raise Conflict("Only a publication, a retirement or a merge can be undone.")
-            solution = shelf.get(stored.conn, past.solution_id)
+            if past.solution_id is None or not (past.action in ("publish", "retire", "merge") or past.before):
+                raise Conflict("Only a publication, a retirement, a merge or an edit can be undone.")
+            solution = store.get(stored.conn, past.solution_id)
+            if past.action == "edit":
+                return _listed(stored.conn, [stored.revert(solution, details["before"], details["after"])])[0]
             if past.action == "merge":
-                stored = Shelf(stored.bank, Cause(past.ticket_id, actor))
+                stored = Store(stored.bank, Cause(past.ticket_id, actor))
                 stored.unlink(solution, details["added"])
                 solution = stored.draft(Lesson(**details["lesson"]), "ticket", vetted=True)
             elif solution.status != ("published" if past.action == "publish" else "retired"):
@@ -144,25 +146,25 @@ class Editor:
         Until then each is found by its old entries, and one short transaction swaps them.
         """
         with self._db.read() as conn:
-            old = shelf.indexed_in_an_old_way(conn, _INDEXED_AT_ONCE)
+            old = store.indexed_in_an_old_way(conn, _INDEXED_AT_ONCE)
         if not old:
             return False
         vectors = Vectors(self._memory, [one.lesson for one in old])
-        with self._shelf(None) as stored:
-            for current in shelf.by_id(stored.conn, [one.id for one in old]).values():
+        with self._store(None) as stored:
+            for current in store.by_id(stored.conn, [one.id for one in old]).values():
                 if current.status == "published":
                     stored.index(current, vectors)
         return True
 
     @contextmanager
-    def _shelf(self, actor: str | None) -> Iterator[Shelf]:
+    def _store(self, actor: str | None) -> Iterator[Store]:
         with self._db.write() as conn:
-            yield Shelf(self._memory.bank(conn, "solutions"), Cause(actor=actor))
+            yield Store(self._memory.bank(conn, "solutions"), Cause(actor=actor))
 
 
-def _unchanged(stored: Shelf, before: Solution) -> Solution:
+def _unchanged(stored: Store, before: Solution) -> Solution:
     """It was embedded outside the transaction, so someone else may have been quicker."""
-    current = shelf.get(stored.conn, before.id)
+    current = store.get(stored.conn, before.id)
     if (current.lesson, current.status) != (before.lesson, before.status):
         raise Conflict("This solution was changed in the meantime. Look at it again.")
     return current
@@ -170,7 +172,7 @@ def _unchanged(stored: Shelf, before: Solution) -> Solution:
 
 def _listed(conn: Connection, solutions: Sequence[Solution]) -> list[Listing]:
     ids = [solution.id for solution in solutions]
-    fared, sources = outcomes.of(conn, ids), shelf.sources(conn, ids)
+    fared, sources = outcomes.of(conn, ids), store.sources(conn, ids)
     return [
         Listing(
             **vars(one),

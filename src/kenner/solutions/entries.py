@@ -21,6 +21,9 @@ class Lesson:
     solution: str
     wordings: Sequence[str] = ()
     doubtful: Sequence[str] = ()
+    """Words of the fix that may be the customer's."""
+    doubt: str | None = None
+    """Why it must wait for review, in words that complete "held because …"."""
 
 
 @dataclass(frozen=True)

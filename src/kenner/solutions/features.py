@@ -12,8 +12,8 @@ from kenner.encoders.local import Encoders
 from kenner.meaning.examples import classify
 from kenner.meaning.weights import Features, softened_log
 from kenner.solutions.candidates import Page, Reading
-from kenner.solutions.literals import codes
 from kenner.solutions.questions import Question
+from kenner.text.literals import codes
 from kenner.text.opposites import directions, only_the_opposite
 
 _SHORT_TERMS = 4

@@ -12,12 +12,12 @@ from kenner.memory.entries import Entry
 from kenner.memory.journal import Observation
 from kenner.memory.store import Memory
 from kenner.settings import Settings
-from kenner.solutions import repeats, shelf, vocabulary
+from kenner.solutions import repeats, store, vocabulary
 from kenner.solutions.decisions import Cause
 from kenner.solutions.distiller import Distilled, Distiller
 from kenner.solutions.entries import Lesson, Nothing, Solution
 from kenner.solutions.index import Vectors
-from kenner.solutions.shelf import Shelf
+from kenner.solutions.store import Store
 
 _WORDINGS_OF_A_REPEAT = 2
 
@@ -43,25 +43,25 @@ class Preview:
 class SolutionsPolicy:
     # One at a time, so that the gate knows the words of every ticket before this one.
     batch = 1
-    budget = shelf.BUDGET
+    budget = store.BUDGET
 
     def __init__(self, memory: Memory, analyst: Analyst | None, settings: Settings) -> None:
         self._memory, self._review_all = memory, settings.review == "all"
         self._distiller = Distiller(memory, analyst, vocabulary.Vocabulary(memory.db, settings.public_terms))
 
     def worth(self, entry: Entry) -> None:
-        """The shelf holds the budget by whole solutions, so the ledger evicts no single wording."""
+        """The store holds the budget by whole solutions, so the ledger evicts no single wording."""
 
     def propose(self, bank: BankKey, observations: Sequence[Observation]) -> Sequence[Proposal]:
         return [self._propose_unless_erased(observation) for observation in observations]
 
     def decide(self, bank: Bank, observation: Observation, proposal: Proposal) -> Iterable[Decision]:
-        """A solution is a row and several entries, which the shelf changes together: nothing is left to the ledger."""
+        """A solution is a row and several entries, which the store changes and notes in the ledger together."""
         if observation.ticket_id is not None:
             if proposal.distilled.sighting:
                 vocabulary.count(bank.conn, observation.ticket_id, proposal.distilled.sighting)
-            earlier = shelf.learned_from(bank.conn, observation.ticket_id)
-            stored = Shelf(bank, Cause(observation.ticket_id, observation.actor))
+            earlier = store.learned_from(bank.conn, observation.ticket_id)
+            stored = Store(bank, Cause(observation.ticket_id, observation.actor))
             self._learn(stored, proposal, earlier, typed="solution" in observation.details)
         return ()
 
@@ -72,10 +72,11 @@ class SolutionsPolicy:
         with self._memory.db.read() as conn:
             bank = self._memory.find(conn, "solutions")
             known = bank and repeats.original(bank, lesson, proposal.vectors)
-            replaced = {one.id for one in shelf.learned_from(conn, ticket_id) if _gives_way(one, bool(solution))}
+            verdict = self._verdict(bank, lesson, proposal.vectors)
+            replaced = {one.id for one in store.learned_from(conn, ticket_id) if _gives_way(one, bool(solution))}
         if known and known.id not in replaced:
-            return Preview("merge", shelf.REPEAT, known.problem, known.solution, solution_id=known.id)
-        return Preview(*self._verdict(lesson), lesson.problem, lesson.solution, lesson.doubtful)
+            return Preview("merge", store.REPEAT, known.problem, known.solution, solution_id=known.id)
+        return Preview(*verdict, lesson.problem, lesson.solution, lesson.doubtful)
 
     def _propose_unless_erased(self, observation: Observation) -> Proposal:
         typed = observation.details
@@ -90,7 +91,7 @@ class SolutionsPolicy:
             return Proposal(distilled, Vectors(self._memory))
         return Proposal(distilled, repeats.vectors_for(self._memory, distilled.result))
 
-    def _learn(self, stored: Shelf, proposal: Proposal, earlier: Sequence[Solution], typed: bool) -> None:
+    def _learn(self, stored: Store, proposal: Proposal, earlier: Sequence[Solution], typed: bool) -> None:
         lesson = proposal.distilled.result
         if isinstance(lesson, Lesson) and any(_says_the_same(lesson, one, typed) for one in earlier):
             return stored.note("skip", "it was resolved before with the same fix")
@@ -106,17 +107,19 @@ class SolutionsPolicy:
             self._add(stored, lesson, proposal.vectors, typed)
         return None
 
-    def _add(self, stored: Shelf, lesson: Lesson, vectors: Vectors, typed: bool) -> None:
+    def _add(self, stored: Store, lesson: Lesson, vectors: Vectors, typed: bool) -> None:
         draft = stored.draft(lesson, "ticket", vetted=typed)
-        action, reason = self._verdict(lesson)
+        action, reason = self._verdict(stored.bank, lesson, vectors)
         if action == "publish":
             stored.publish(draft, vectors, reason)
         else:
             stored.hold(draft, reason)
 
-    def _verdict(self, lesson: Lesson) -> tuple[Literal["publish", "hold"], str]:
-        if lesson.doubtful:
-            return "hold", "its fix has words that may be the customer's"
+    def _verdict(self, bank: Bank | None, lesson: Lesson, vectors: Vectors) -> tuple[Literal["publish", "hold"], str]:
+        if lesson.doubt:
+            return "hold", lesson.doubt
+        if bank and repeats.contradicts(bank, lesson, vectors):
+            return "hold", "it contradicts a published solution"
         if self._review_all:
             return "hold", "every learned solution is reviewed"
         return "publish", "it has a reusable fix"

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from kenner.encoders.floats import Floats
 from kenner.encoders.local import Encoders
-from kenner.meaning.examples import Chances, classify
+from kenner.meaning.classifier import Chances
+from kenner.meaning.examples import classify
 from kenner.text.language import Language, detect
 
 SEEKING = ("asks", "reports", "requests", "checks")

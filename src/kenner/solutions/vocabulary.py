@@ -8,14 +8,15 @@ from sqlalchemy import Connection, delete, func, insert, select
 
 from kenner.batches import batched
 from kenner.db.database import Database, upsert
-from kenner.db.tables.solutions import article_words, word_sightings
+from kenner.db.tables.solutions import article_words, solutions, word_sightings
 from kenner.desk.customers import Customer
 from kenner.privacy.gate import uncommon_words
+from kenner.privacy.network import page_of
 
 _COMPANIES = 3
 _MOST_SIGHTINGS = 500  # of one ticket: a pasted log is mostly ids that nobody will type again
 _AT_ONCE = 500
-_LONGEST_WORD = 100
+_LONGEST_WORD = 300
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,11 @@ class Vocabulary:
             written = select(article_words.c.word).distinct()
             for some in batched(words, _AT_ONCE):
                 seen.update(conn.scalars(written.where(article_words.c.word.in_(some))))
+            if pages := [word + end for word in words if "://" in word for end in ("", "/")][:_AT_ONCE]:
+                linked = (
+                    select(solutions.c.url).filter_by(status="published").where(func.lower(solutions.c.url).in_(pages))
+                )
+                seen.update(page_of(url) for url in conn.scalars(linked))
         return seen | (words & self._terms)
 
     def sighting(self, customer: Customer, typed: Sequence[str]) -> Sighting | None:

@@ -2,13 +2,12 @@
 
 import re
 
+from kenner.text.language import cues
+
 _CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]{1,500}`", re.DOTALL)
 _END = re.compile(r"\n|(?<=[.!?])[ \t]|(?<=[.!?][\"')”“])[ \t]|(?<=[。！？])")
-_ABBREVIATION = re.compile(
-    r"(?:\b(?:e\.g|i\.e|vs|approx|incl|mr|mrs|ms|dr|bzw|ca|ggf|evtl|inkl|nr|bspw|z|z\. ?b|d\. ?h|u\. ?a)"
-    r"|^\s*\d{1,2})\.\Z",
-    re.IGNORECASE,
-)
+_SHORTENED = "|".join(one.replace(".", r"\. ?") for one in cues("abbreviations"))
+_ABBREVIATION = re.compile(rf"(?:\b(?:{_SHORTENED})|^\s*\d{{1,2}})\.\Z", re.IGNORECASE)
 
 
 def sentences(text: str) -> list[str]:

@@ -6,8 +6,8 @@ from kenner.testing import ScriptedModel, ToolCall
 
 
 def answer(*facts):
-    names = ("message", "quote", "statement", "kind")
-    return ToolCall("final_result", {"facts": [dict(zip(names, fact, strict=True)) for fact in facts]})
+    names = ("message", "quote", "statement", "kind", "replaces")
+    return ToolCall("final_result", {"facts": [dict(zip(names, fact, strict=False)) for fact in facts]})
 
 
 @pytest.fixture
@@ -56,6 +56,20 @@ def test_code_refuses_what_the_message_does_not_bear_out(subject, scripted, prop
 def test_unusable_output_is_retried_and_then_read_locally(subject, scripted):
     with scripted(answer((1, "made up", "We use Oracle", "fact")), "No idea."):
         assert subject.tell("We use Redis 7") == ["We use Redis 7"]
+
+
+def test_the_model_is_shown_what_is_known_and_says_what_is_outdated(subject, scripted):
+    subject.tell("Our tills are from Zorvex")
+    said = "We bought Quilfen tills"
+    with scripted(answer((1, said, said, "fact", [1]))) as model:
+        assert subject.tell(said) == [said]
+    assert '{"known": 1, "text": "Our tills are from Zorvex"}' in model.prompts[0].text
+
+
+def test_the_model_cannot_outdate_a_fact_about_something_else(subject, scripted):
+    subject.tell("I'm vegan")
+    with scripted(answer((1, "We use Redis 7", "We use Redis 7", "fact", [1, 9]))):
+        assert subject.tell("We use Redis 7") == ["I'm vegan", "We use Redis 7"]
 
 
 def test_a_retraction_retires(subject, scripted):

@@ -1,13 +1,12 @@
 import re
-import tomllib
 from datetime import timedelta
-from importlib.resources import files
 
 from sqlalchemy import insert
 
 from kenner.db.columns import now
 from kenner.db.tables.agent import requests
 from kenner.db.tables.console import memory_sizes
+from kenner.text.language import table
 from kenner.web.console.markup import markdown, marked
 from kenner.web.console.reads.figures import figures
 from kenner.web.console.wording import Wording
@@ -101,7 +100,7 @@ def test_figures_fall_on_their_days(db):
 
 def test_both_languages_have_the_same_words_and_placeholders():
     def shape(language):
-        words = tomllib.loads(files("kenner.web.console").joinpath(f"words/{language}.toml").read_text("utf-8"))
+        words = table(language, "console")
         entries = ((f"{section}.{key}", text) for section in words for key, text in words[section].items())
         return {key: set(re.findall(r"\{\w+\}", str(text))) for key, text in entries}
 

@@ -189,7 +189,7 @@ def test_a_refused_message_goes_back_into_the_field(visit):
 
 
 def test_an_offer_is_buttons_that_survive_a_reload(visit):
-    editor = visit.host.app._start().library.editor
+    editor = visit.host.app._start().solutions.editor
     editor.write_all([(*PAGES[name], url(name)) for name in PAGES if name.startswith("export")], None)
     visit.open().say("How can I export my data?")
     offer = visit.page.get_by_role("group", name="Is it one of these?")

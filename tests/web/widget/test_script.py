@@ -1,13 +1,11 @@
 import json
-from pathlib import Path
 
 import pytest
 from starlette.testclient import TestClient
 
-from kenner.agent.phrases import phrase
-from kenner.web import widget
+from kenner.text.language import LANGUAGES, phrase, text_of
 
-WORDS = json.loads(Path(widget.__file__).with_name("words.json").read_text(encoding="utf-8"))
+WORDS = {language: json.loads(text_of(language, "widget.json")) for language in LANGUAGES}
 
 
 @pytest.mark.only("sqlite")
@@ -25,8 +23,8 @@ def keys(words):
     return {key: keys(value) if isinstance(value, dict) else None for key, value in words.items()}
 
 
-def test_both_languages_have_every_word():
-    assert keys(WORDS["de"]) == keys(WORDS["en"])
+def test_each_language_has_every_word():
+    assert [keys(words) for words in WORDS.values()] == [keys(WORDS["en"])] * len(WORDS)
 
 
 def test_the_suggestions_that_have_buttons_are_spelled_as_the_agent_spells_them():

@@ -11,7 +11,6 @@ from kenner.agent.built_in.decisions import Ranking, Situation, Step
 from kenner.agent.built_in.routing import Routing
 from kenner.agent.context import Recalled, Recaller
 from kenner.agent.last_time import last_time
-from kenner.agent.phrases import phrase
 from kenner.agent.quotes import ANSWER_CHARS, Quote
 from kenner.agent.replies import Button, Card
 from kenner.agent.tools.cards import form_for
@@ -19,7 +18,8 @@ from kenner.agent.turn import Turn
 from kenner.agent.wording import ask_for_the_rest, report
 from kenner.db.database import Database
 from kenner.solutions.passages import quote
-from kenner.solutions.search import Found
+from kenner.solutions.ranking import Found
+from kenner.text.language import phrase
 
 _OFFERED_CHARS = 300
 
@@ -60,7 +60,7 @@ class BuiltInAnswers:
                 if (outcome := await turn.call(turn.tools[action.tool], action.arguments)).status == "invalid":
                     ask_for_the_rest(turn, outcome)
             case decisions.Form(tool):
-                turn.forms.append(form_for(tool, {}))
+                turn.forms.append(form_for(tool, {}, turn.language))
             case decisions.Withdraw():
                 turn.withdrawn = [one.id for one in turn.so_far.pending]
             case decisions.Ask() | decisions.HandOver() | decisions.Say():
@@ -85,7 +85,7 @@ class BuiltInAnswers:
             return joined(phrase(turn.language, "known" if known else "nothing_known"), known)
         text = phrase(turn.language, key, name=self._name)
         if key == "abilities" and turn.tools:
-            listed = "\n".join(f"- {tool.title}" for tool in turn.tools.values())
+            listed = "\n".join(f"- {tool.title_in(turn.language)}" for tool in turn.tools.values())
             return joined(text, phrase(turn.language, "abilities_tools"), listed)
         return text
 

@@ -11,7 +11,7 @@ from kenner.agent.so_far import Place, SoFar, places
 from kenner.agent.tools.tool import Tool
 from kenner.meaning.weights import threshold
 from kenner.solutions.questions import SEEKING, Question
-from kenner.solutions.search import Found
+from kenner.solutions.ranking import Found
 from kenner.text.language import cues
 from kenner.text.terms import terms
 
@@ -168,7 +168,7 @@ def _corrected(now: Situation) -> list[Step]:
     corrects = question.chance("corrects") >= _LIKELY
     if not corrects and (question.chance("asks", "checks", "reports") >= _LIKELY or now.whole.tool not in (None, tool)):
         return []
-    if changes := fill(tool.schema, question.text, now.today, unlike=waiting.arguments):
+    if changes := fill(tool.schema, question.text, question.language, now.today, unlike=waiting.arguments):
         return [Withdraw(), Act(Action(tool=tool.name, arguments=waiting.arguments | changes))]
     return [Withdraw(), Say("declined"), Form(tool)] if corrects else []
 
@@ -183,7 +183,7 @@ def _form_filled(now: Situation) -> Step | None:
     if not (bare or harmless or now.whole.tool == tool or question.chance("tells", "corrects") >= _LIKELY):
         return None
     missing = {name: one for name, one in tool.schema.get("properties", {}).items() if name not in form.arguments}
-    more = fill({**tool.schema, "properties": missing}, question.text, now.today)
+    more = fill({**tool.schema, "properties": missing}, question.text, question.language, now.today)
     return Act(Action(tool=tool.name, arguments=form.arguments | more)) if more else None
 
 
@@ -233,8 +233,9 @@ def _found(now: Situation, ranking: Ranking) -> Step | None:
     question, so_far = ranking.question, now.so_far
     if tool := ranking.tool:
         leans = question.subject is not None and question.subject.leans >= _LIKELY
-        earlier = fill(tool.schema, question.subject.text, now.today) if question.subject and leans else {}
-        return Act(Action(tool=tool.name, arguments=earlier | fill(tool.schema, question.text, now.today)))
+        said = [question.subject.text, question.text] if question.subject and leans else [question.text]
+        filled = (fill(tool.schema, text, question.language, now.today) for text in said)
+        return Act(Action(tool=tool.name, arguments={name: value for one in filled for name, value in one.items()}))
     if _too_little(ranking, so_far):
         return None
     if (sure := ranking.sure) and not _exhausted(so_far, question, sure):

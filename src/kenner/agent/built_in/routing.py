@@ -83,7 +83,7 @@ class Routing:
 
     def _profile(self, tool: Tool) -> _Profile:
         if (key := (tool.name, tool.description)) not in self._profiles:
-            asked = [*sentences(tool.description), tool.name.replace("_", " "), *tool.examples]
+            asked = [*sentences(tool.description), tool.name.replace("_", " "), *tool.examples, *tool.titles]
             vectors = self._encoders.embed_examples([tool.description, *asked], "both")
             self._profiles[key] = _Profile(vectors, frozenset(terms(" ".join(asked))))
         return self._profiles[key]

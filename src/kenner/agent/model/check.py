@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kenner.agent.model.sources import Sources
-from kenner.agent.phrases import phrase
 from kenner.agent.tools.dispatch import Outcome
 from kenner.agent.turn import Turn
 from kenner.encoders.floats import Floats, multilingual
 from kenner.encoders.local import Encoders
-from kenner.meaning.examples import Chances, classify
+from kenner.meaning.classifier import Chances
+from kenner.meaning.examples import classify
+from kenner.text.language import phrase
 from kenner.text.sentences import sentences
 from kenner.text.terms import terms
 
@@ -77,7 +78,9 @@ class Check:
         just_now = {one.tool for one in done}
         ran = just_now | turn.so_far.ran
         writes = (tool for tool in turn.tools.values() if tool.confirm)
-        named = {tool.name: len(said.intersection(terms(f"{tool.name} {tool.title}"))) for tool in writes}
+        named = {
+            tool.name: len(said.intersection(terms(f"{tool.name} {tool.title_in(turn.language)}"))) for tool in writes
+        }
         undone = max((words for name, words in named.items() if name not in ran), default=0)
         # One from an earlier turn must also be named.
         if any(words >= undone and (words or name in just_now) for name, words in named.items() if name in ran):
@@ -96,6 +99,6 @@ class Check:
 
 def _reported(turn: Turn, done: Sequence[Outcome]) -> list[str]:
     """What this turn's tools do and have returned, and what staff last wrote."""
-    titles = [turn.tools[one.tool].title for one in done if one.tool in turn.tools]
+    titles = [turn.tools[one.tool].title_in(turn.language) for one in done if one.tool in turn.tools]
     by_staff = [one.text for one in turn.earlier if one.role == "staff"]
     return [*titles, *(f"{one.tool} {one.arguments} {one.text}" for one in done), *by_staff[-1:]]

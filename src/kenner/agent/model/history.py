@@ -7,17 +7,14 @@ from dataclasses import dataclass
 
 from kenner.desk.tickets import Message
 from kenner.privacy.secrets import mask_secrets
+from kenner.text.language import cues
 from kenner.text.sentences import sentences
 from kenner.text.tokens import count_tokens, shorten
 
 _RECENT_TOKENS, _TURN_TOKENS, _CARD_TOKENS = 900, 300, 200
 _OPENING_TOKENS, _TRIED_TOKENS, _ATTEMPT_TOKENS = 200, 350, 50
 _SUBSTANTIAL_WORDS = 5
-_REPORTS_ATTEMPT = re.compile(
-    r"\b(?:tried|already|attempted|checked|restarted|reinstalled|didn'?t (?:help|work)|no (?:luck|change|effect)"
-    r"|versucht|(?:aus)?probiert|bereits|schon|geprüft|neu ?gestartet|nicht geholfen|nichts gebracht|ohne erfolg)\b",
-    re.IGNORECASE,
-)
+_REPORTS_ATTEMPT = re.compile(rf"\b(?:{'|'.join(cues('attempts'))})\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from kenner.agent.context import recalled_block
 from kenner.agent.model.history import history
 from kenner.agent.turn import Turn
 from kenner.privacy.secrets import mask_secrets
+from kenner.text.language import LANGUAGES, phrase
 from kenner.text.packaged import packaged
 from kenner.text.tokens import shorten
 
@@ -42,7 +43,8 @@ def conversation(turn: Turn, results: str = "") -> list[ModelMessage]:
 
 
 def _setting(turn: Turn) -> str:
-    moment, language = f"{turn.local_time():%A, %Y-%m-%d %H:%M %Z}", PROMPTS["languages"][turn.language]
+    moment, code = f"{turn.local_time():%A, %Y-%m-%d %H:%M %Z}", turn.spoken or turn.language
+    language = phrase(code, "language") if code in LANGUAGES else PROMPTS["other_language"].format(code=code)
     return str(PROMPTS["setting"]).format(moment=moment, language=language)
 
 

@@ -15,7 +15,7 @@ from kenner.db.database import Database
 from kenner.desk.conversations import Conversations
 from kenner.meaning.weights import threshold
 from kenner.privacy.secrets import mask_secrets
-from kenner.solutions.library import Library
+from kenner.solutions.search import Solutions
 
 
 def remember_preference(preference: Annotated[str, Field(min_length=1, max_length=300)]) -> None:
@@ -42,8 +42,8 @@ _MOST_FOUND = 3
 
 
 class StandardTools:
-    def __init__(self, db: Database, conversations: Conversations, library: Library) -> None:
-        self._db, self._conversations, self._library = db, conversations, library
+    def __init__(self, db: Database, conversations: Conversations, solutions: Solutions) -> None:
+        self._db, self._conversations, self._solutions = db, conversations, solutions
 
     def for_turn(self, turn: Turn) -> dict[str, Tool]:
         async def remember(call: Call) -> str:
@@ -68,7 +68,7 @@ class StandardTools:
         return {name: replace(_DECLARED[name], invoke=invoke) for name, invoke in invokers.items()}
 
     def _search(self, query: str) -> list[Quote]:
-        found = self._library.search(self._library.question(mask_secrets(query)))
+        found = self._solutions.search(self._solutions.question(mask_secrets(query)))
         return for_a_prompt(found[:_MOST_FOUND], threshold("sure"))
 
     def _record(self, turn: Turn, preference: str) -> None:

@@ -12,7 +12,6 @@ from kenner.agent.model.prompt import PROMPTS, conversation, instructions
 from kenner.agent.model.requests import Models, Request, Said
 from kenner.agent.model.sources import used
 from kenner.agent.model.standard_tools import StandardTools
-from kenner.agent.phrases import phrase
 from kenner.agent.tools.dispatch import Outcome
 from kenner.agent.tools.tool import Tool
 from kenner.agent.turn import Turn
@@ -20,6 +19,7 @@ from kenner.agent.wording import ask_for_the_rest, report
 from kenner.encoders.local import Encoders
 from kenner.errors import ModelFailed
 from kenner.settings import Settings
+from kenner.text.language import phrase
 from kenner.text.storable import json_object
 
 _MISTAKES = 2  # retries after an unknown tool, bad arguments or a botched answer, in one turn

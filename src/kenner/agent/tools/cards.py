@@ -11,6 +11,7 @@ from pydantic_core import to_jsonable_python
 from kenner.agent.replies import Action, Card
 from kenner.agent.tools.tool import Arguments, Tool
 from kenner.privacy.secrets import mask_secrets
+from kenner.text.language import Language
 from kenner.text.storable import storable
 
 _CARDS, _CARD_CHARS = 10, 20_000
@@ -34,8 +35,9 @@ def text_of(tool: Tool, result: Any) -> str:
     return masked[: tool.max_result_chars] + ("… (cut off)" if cut else "")
 
 
-def form_for(tool: Tool, filled: Arguments) -> Card:
-    return Card(type="form", title=tool.title, data=dict(tool.schema), action=Action(tool=tool.name, arguments=filled))
+def form_for(tool: Tool, filled: Arguments, language: Language) -> Card:
+    action = Action(tool=tool.name, arguments=filled)
+    return Card(type="form", title=tool.title_in(language), data=tool.schema_in(language), action=action)
 
 
 def _card(tool: Tool, item: Any) -> Card | None:

@@ -33,6 +33,8 @@ class _Declaration(BaseModel):
     timeout: float = Tool.timeout
     max_result_chars: int = Tool.max_result_chars
     examples: list[str] = []
+    title: str | dict[str, str] | None = None
+    labels: dict[str, dict[str, str]] | None = None
     summary: str | dict[str, str] | None = None
 
 

@@ -54,6 +54,8 @@ class Tool:
     timeout: float = 15
     max_result_chars: int = 4000
     examples: Sequence[str] = ()
+    title: str | Mapping[str, str] | None = None
+    labels: Mapping[str, Mapping[str, str]] | None = None
     summary: str | Mapping[str, str] | None = None
 
     def __post_init__(self) -> None:
@@ -63,26 +65,41 @@ class Tool:
             raise Misconfigured(f"The tool {self.name} needs a description (its docstring) that says when to use it.")
         if self.timeout <= 0 or self.max_result_chars <= 0 or isinstance(self.examples, str):
             raise Misconfigured(f"The tool {self.name} needs positive limits, and its examples as a list.")
-        named = {field for text in self._summaries.values() for _, field, _, _ in Formatter().parse(text)}
-        if unknown := named - {None, *self.schema.get("properties", ())}:
-            raise Misconfigured(
-                f"The summary of {self.name} names {sorted(map(str, unknown))}, which it does not take."
-            )
+        taken = set(self.schema.get("properties", ()))
+        summaries = _by_language(self.summary).values()
+        named = {field for text in summaries for _, field, _, _ in Formatter().parse(text) if field is not None}
+        if unknown := named - taken:
+            raise Misconfigured(f"The summary of {self.name} names {sorted(unknown)}, which it does not take.")
+        for labels in (self.labels or {}).values():
+            if not isinstance(labels, Mapping) or not taken.issuperset(labels):
+                raise Misconfigured(f"The labels of {self.name} must be, for each language, a label by argument.")
 
     @property
-    def title(self) -> str:
-        return sentences(self.description)[0].rstrip(".")
+    def titles(self) -> list[str]:
+        """Those that were given."""
+        return list(_by_language(self.title).values())
+
+    def title_in(self, language: Language) -> str:
+        titles = _by_language(self.title)
+        return titles.get(language) or titles.get("en") or sentences(self.description)[0].rstrip(".")
+
+    def schema_in(self, language: Language) -> dict[str, Any]:
+        """With this language's labels as the titles of its fields."""
+        labels, fields = (self.labels or {}).get(language, {}), self.schema.get("properties", {})
+        labelled = {name: {**fields[name], "title": label} for name, label in labels.items()}
+        return {**self.schema, "properties": {**fields, **labelled}} if labelled else dict(self.schema)
 
     def summarise(self, arguments: Arguments, language: Language) -> str:
         """What a customer is asked to approve. It comes from the declaration and the arguments, never from a model."""
         shown = {
             name: it if isinstance(it, str) else json.dumps(it, ensure_ascii=False) for name, it in arguments.items()
         }
-        if template := self._summaries.get(language) or next(iter(self._summaries.values()), None):
+        summaries, labels = _by_language(self.summary), (self.labels or {}).get(language, {})
+        if template := summaries.get(language) or next(iter(summaries.values()), None):
             return template.format_map(dict.fromkeys(self.schema.get("properties", ()), "–") | shown)
-        listed = ", ".join(f"{name.replace('_', ' ')}: {value}" for name, value in shown.items())
-        return f"{self.title} ({listed})" if listed else self.title
+        listed = ", ".join(f"{labels.get(name) or name.replace('_', ' ')}: {value}" for name, value in shown.items())
+        return f"{self.title_in(language)} ({listed})" if listed else self.title_in(language)
 
-    @property
-    def _summaries(self) -> Mapping[str, str]:
-        return {"en": self.summary} if isinstance(self.summary, str) else self.summary or {}
+
+def _by_language(text: str | Mapping[str, str] | None) -> Mapping[str, str]:
+    return {"en": text} if isinstance(text, str) else text or {}

@@ -61,7 +61,7 @@ def get_conversation(ticket_id: Id, user: AsCustomer, services: Wired) -> Conver
 def hand_off(ticket_id: Id, user: AsCustomer, services: Wired) -> Conversation:
     """Passes the ticket to staff without asking a model. It changes nothing where the ticket already waits."""
     with services.db.write() as conn:
-        return views.conversation(conn, services.agent.moves.ask_for_a_person(conn, user, ticket_id))
+        return views.conversation(conn, services.agent.ticket_actions.ask_for_a_person(conn, user, ticket_id))
 
 
 def _version(services: Services, user: User) -> tuple[str, str]:

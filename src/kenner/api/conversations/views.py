@@ -6,7 +6,6 @@ from datetime import datetime
 from sqlalchemy import Connection, func, select
 
 from kenner.agent import confirmations
-from kenner.agent.phrases import phrase
 from kenner.agent.replies import Confirmation, Source
 from kenner.agent.so_far import cited, places
 from kenner.db.paging import Page, Paging
@@ -14,7 +13,8 @@ from kenner.db.tables.desk import feedback, messages
 from kenner.desk import tickets
 from kenner.desk.tickets import Message, Speaker, Status, Ticket
 from kenner.desk.views import MessageView
-from kenner.solutions import shelf
+from kenner.solutions import store
+from kenner.text.language import phrase
 
 _PREVIEW_CHARS = 160
 
@@ -77,7 +77,7 @@ def conversation(conn: Connection, ticket: Ticket) -> Conversation:
 
 def _sources(conn: Connection, replies: list[Message]) -> dict[str, list[Source]]:
     offered = {reply.id: [place.solution_id for place in places([reply], sure=False)] for reply in replies}
-    known = shelf.by_id(conn, {*cited(replies), *(one for ids in offered.values() for one in ids)})
+    known = store.by_id(conn, {*cited(replies), *(one for ids in offered.values() for one in ids)})
     return {
         reply.id: [
             Source(id=one.id, kind="solution", text=one.problem, url=one.url, sure=sure)

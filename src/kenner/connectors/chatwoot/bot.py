@@ -19,11 +19,9 @@ from kenner.errors import InvalidInput, Misconfigured, NotFound, RateLimited
 from kenner.logs import log_failure
 from kenner.memory.runner import Chore
 from kenner.services import Services
-from kenner.text.language import detect
-from kenner.text.packaged import packaged
+from kenner.text.language import detect, phrase
 from kenner.user import Visitor
 
-_PHRASES = packaged(__package__, "phrases")
 _ATTEMPTS_TO_ANSWER, _ATTEMPTS = 2, 12
 _BEYOND_THE_DEADLINE = 90  # seconds for built-in mode to stand in, and for the calls to Chatwoot
 _TICKETS_AT_ONCE = 8
@@ -184,4 +182,4 @@ def _hand_over(step: Step, why: str) -> list[Step]:
 
 
 def _phrase(key: str, in_the_language_of: str) -> str:
-    return str(_PHRASES[detect(in_the_language_of)][key])
+    return phrase(detect(in_the_language_of), f"chatwoot.{key}")

@@ -7,6 +7,8 @@ from typing import Literal
 
 from dateutil import parser
 
+from kenner.text.dates import month_names
+
 Order = Literal["dmy", "mdy", "ymd"]
 
 _NUMERIC = re.compile(r"(?<![\d:./-])(\d{1,2})([./-]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?!\d)")
@@ -15,15 +17,11 @@ _DAY_ZERO = datetime(1899, 12, 30, tzinfo=UTC)
 _LONGEST = 60
 _ZONES = {"UTC": 0, "GMT": 0, "BST": 1, "CET": 1, "MEZ": 1, "CEST": 2, "MESZ": 2}
 _ZONES |= {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
-_GERMAN_MONTHS = "Januar Februar März,Mär,Mrz April Mai Juni Juli August September Oktober,Okt November Dezember,Dez"
 
 
 class _Words(parser.parserinfo):
-    JUMP = [*parser.parserinfo.JUMP, "um", "Uhr"]  # noqa: RUF012
-    MONTHS = [  # noqa: RUF012
-        (*english, *german.split(","))  # type: ignore[misc]
-        for english, german in zip(parser.parserinfo.MONTHS, _GERMAN_MONTHS.split(), strict=True)
-    ]
+    JUMP = [*parser.parserinfo.JUMP, "um", "Uhr", "à"]  # noqa: RUF012
+    MONTHS = [tuple(names) for names in month_names()]  # type: ignore[misc]  # noqa: RUF012
 
 
 _PARSER = parser.parser(_Words())

@@ -120,7 +120,7 @@ class TicketImport:
         with services.db.read() as conn:
             advance = self._stage("Learning", journal.backlog(conn).waiting)
         summary.failed = services.curator.work_off(progress=advance).failed
-        for tally in services.library.editor.tally(began):
+        for tally in services.solutions.editor.tally(began):
             if tally.action == "publish":
                 summary.published += tally.tickets
             elif tally.action == "merge":

@@ -17,7 +17,7 @@ from kenner.errors import InvalidInput
 from kenner.llm.analyst import Analyst
 from kenner.memory.entries import Entry
 from kenner.privacy.secrets import mask_secrets
-from kenner.text.language import detect
+from kenner.text.language import detect, table
 from kenner.text.packaged import packaged
 from kenner.text.storable import storable
 from kenner.text.tokens import shorten
@@ -45,7 +45,7 @@ class _StructuredAnswer(_Answer):
 def reflect(bank: HindsightBank, request: ReflectRequest, analyst: Analyst | None) -> Reflection:
     if request.response_schema is not None and analyst is None:
         raise InvalidInput("Kenner does not support `response_schema` without a model. See KENNER_MODEL.")
-    words = _WORDS[detect(request.query)]
+    words = table(detect(request.query), "phrases")["reflect"]
     if analyst is None:
         query = " ".join(filter(None, (request.query, request.context)))
         found = bank.recall(request.model_copy(update={"query": query}), request.max_tokens)[:_QUOTED]

@@ -99,5 +99,12 @@ decisions = Table(
     Column("actor", Text),
     Column("undone", Boolean, nullable=False, default=False),
     Column("created_at", Moment, nullable=False),
+    # A decision about a solution may hold a ticket's words in its details, so it goes with either.
+    owned_by("solution_id", "solutions.id", nullable=True),
+    owned_by("learned_from", "tickets.id", nullable=True),
+    # The id that it had before format 0004, by which it is still known.
+    Column("former_id", BigInteger),
+    # What an undo needs beyond the entries: a solution's text before and after an edit, or what a merge set aside.
+    Column("details", JSON, nullable=False, server_default="{}"),
     sqlite_autoincrement=True,
 )

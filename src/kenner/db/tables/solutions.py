@@ -2,7 +2,7 @@
 
 from sqlalchemy import JSON, Boolean, Column, Index, Integer, Table, Text
 
-from kenner.db.columns import Moment, Serial, metadata, owned_by
+from kenner.db.columns import Moment, metadata, owned_by
 
 solutions = Table(
     "solutions",
@@ -44,22 +44,6 @@ solution_votes = Table(
     owned_by("customer_id", "customers.id", primary_key=True, index=True),
     Column("outcome", Text, nullable=False),
     Column("updated_at", Moment, nullable=False),
-)
-
-solution_decisions = Table(
-    "solution_decisions",
-    metadata,
-    Column("id", Serial, primary_key=True),
-    owned_by("solution_id", "solutions.id", nullable=True),
-    owned_by("ticket_id", "tickets.id", nullable=True),
-    Column("action", Text, nullable=False),
-    Column("reason", Text, nullable=False),
-    Column("actor", Text),
-    Column("undone", Boolean, nullable=False, default=False),
-    Column("created_at", Moment, nullable=False),
-    # What a merge set aside, so that it can be undone.
-    Column("details", JSON, nullable=False),
-    sqlite_autoincrement=True,
 )
 
 word_sightings = Table(

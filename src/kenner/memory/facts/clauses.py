@@ -1,92 +1,69 @@
-"""Cuts a message into clauses that can each be kept or dropped alone."""
+"""Cuts a message into clauses, and tells what each does: states a fact, asks, supposes, gives an order."""
 
 import re
-from functools import cache
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
 
-from kenner.memory.facts.vocabulary import data, tokens, words
+from kenner.encoders.local import Encoders
+from kenner.meaning import words
+from kenner.meaning.classifier import Chances
+from kenner.meaning.examples import classify_sentences, classify_words
+from kenner.meaning.words import Words
+from kenner.text.mail import own_words
 from kenner.text.sentences import sentences
 
-_LONGEST_SENTENCE, _LIST_ITEM_WORDS = 1000, 3
+QUOTATION = '"…"'
+
+_LONGEST_SENTENCE = 600
+_CUT, _SURE_CUT = 0.3, 0.65
 _FENCED = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 _NOT_PROSE = re.compile(r"^\s*(?:>|\$ |at \S+ ?\(|[\[{<]|\d\d:\d\d|\d{4}-\d\d-\d\d|[A-Z_]{4,}=)")
-_QUOTED = re.compile(r'["“„][^"“”„\n]{0,400}["”“]')
-_REMARK = re.compile(r" ?\(([^()]{0,200})\)")
-_JOINT = re.compile(
-    r"((?:[,;:]| [-–—]|\.\.\.|…) (?:(?:and|but|so|und|aber) )?"
-    r"| (?:and|but|so|because|although|und|aber|weil|denn) | (?=(?:if|falls|since (?:i|we)) ))",
-    re.IGNORECASE,
-)
-_SUBJECTS = {"i": "I", "i'm": "I", "im": "I", "i've": "I", "we": "we", "we're": "we", "ich": "ich", "wir": "wir"}
+_QUOTED = re.compile(r'["“„«][^"“”„«»\n]{0,400}["”“»]')
 
 
-def clauses(text: str) -> list[list[str]]:
-    """The clauses of each sentence that the writer wrote: quotations, code and log lines are left out."""
-    lines = _FENCED.sub("\n", text.replace("’", "'")).splitlines()
+@dataclass(frozen=True, eq=False)
+class Clause:
+    words: Words
+    kinds: Chances
+    manners: Chances
+    """Whether it tells of a change, an addition or a correction."""
+    sentence: int
+    surely_apart: bool
+    """From the clause before it. Otherwise it may be only a further item of that one's list."""
+
+    def does(self, *kinds: str) -> float:
+        return sum(self.kinds[kind] for kind in kinds)
+
+
+def read(encoders: Encoders, messages: Sequence[str]) -> list[list[Clause]]:
+    """The clauses that each message's writer wrote: quotations, signatures, code and log lines are left out."""
+    written = [(n, text) for n, message in enumerate(messages) for text in _sentences(message)]
+    known = dict(zip(texts := [*{text: 0 for _, text in written}], words.read(encoders, texts), strict=True))
+    pieces = [(n, place, *one) for place, (n, text) in enumerate(written) for one in _cut(encoders, known[text])]
+    # Read apart, a clause's words do not take on the meaning of the others.
+    fresh = [*{text: 0 for _, _, text, _ in pieces if text not in known}]
+    known.update(zip(fresh, words.read(encoders, fresh), strict=True))
+    said = [known[text] for _, _, text, _ in pieces]
+    judged = zip(said, *(classify_sentences(encoders, name, said) for name in ("clauses", "manners")), strict=True)
+    found: list[list[Clause]] = [[] for _ in messages]
+    for (n, place, _, apart), (one, kinds, manners) in zip(pieces, judged, strict=True):
+        found[n].append(Clause(one, kinds, manners, place, apart))
+    return found
+
+
+def _sentences(message: str) -> list[str]:
+    lines = _FENCED.sub("\n", own_words(message).replace("’", "'")).splitlines()
     prose = "\n".join(line.lstrip("-*• \t") for line in lines if not _NOT_PROSE.match(line))
-    own = _QUOTED.sub(lambda quoted: '"…"' if quoted[0].count(" ") > 1 else quoted[0], prose)
+    own = _QUOTED.sub(lambda quoted: QUOTATION if len(quoted[0][1:-1].split()) > 2 else quoted[0], prose)
     whole = (" ".join(one.split()) for one in sentences(own) if len(one) <= _LONGEST_SENTENCE)
-    return [found for sentence in whole if (found := _cut(sentence))]
+    return [one for one in whole if any(map(str.isalnum, one))]
 
 
-def tidy(clause: str) -> str:
-    """Without the words that only frame it: "oh and by the way", "as I said"."""
-    parts = _asides().sub("", clause).strip(" ,;:.!-–—^").split()
-    while len(parts) > 1 and parts[0].lower().strip(",") in words("openers") and not _belongs(parts):
-        del parts[0]
-    return " ".join(parts)
-
-
-def _belongs(parts: list[str]) -> bool:
-    """ "No emojis" and "as a vegan" need their first word; "no I'm vegan" does not."""
-    return parts[0].lower() in ("no", "as", "since") and parts[1].lower() not in words("pronouns", "possessives")
-
-
-def _cut(sentence: str) -> list[str]:
-    remarks = [remark for remark in _REMARK.findall(sentence) if _is_sentence(remark)]
-    sentence = _REMARK.sub(lambda remark: "" if remark[1] in remarks else remark[0], sentence)
-    first, *rest = _JOINT.split(sentence)
-    found = [first]
-    for joint, piece in zip(rest[::2], rest[1::2], strict=True):
-        if _continues(found[-1], joint, piece):
-            found[-1] += joint + piece
-        else:
-            found.append(_with_subject(found[-1], joint, piece))
-    return [clause for piece in (*found, *remarks) if tokens(clause := tidy(piece))]
-
-
-def _is_sentence(remark: str) -> bool:
-    return bool(re.search(r"[:\[]|\w \d{4}", remark)) or len(remark.split()) > _LIST_ITEM_WORDS
-
-
-def _continues(before: str, joint: str, piece: str) -> bool:
-    """Whether the piece is a further item of a list, or the value after a label."""
-    said, lead = tokens(piece), tokens(tidy(before))
-    if not said or not lead or tidy(piece) != piece.strip(" .!") or words("openers").issuperset(lead):
-        return False
-    if joint.strip() == "and" and lead[0] in words("possessives") and said[0] == "i" and not _has_verb(lead):
-        return True  # "my wife and I"
-    if _has_verb(said) or said[0] in ("if", "falls", "which", "when"):
-        return False
-    if joint.strip() == ":":
-        return len(lead) <= _LIST_ITEM_WORDS or len(said) <= _LIST_ITEM_WORDS
-    if joint.strip(", ").lower() in ("and", "und"):
-        return len(said) <= _LIST_ITEM_WORDS
-    return joint == ", " and _has_verb(lead) and len(said) <= _LIST_ITEM_WORDS and not piece.islower()
-
-
-def _has_verb(said: list[str]) -> bool:
-    return not words("be", "verbs", "other_verbs", "pronouns").isdisjoint(said)
-
-
-def _with_subject(before: str, joint: str, piece: str) -> str:
-    """ "We use A and deploy with B" gives "we deploy with B"."""
-    said, lead = tokens(piece), tokens(tidy(before))
-    shares = joint.strip(", ").lower() in ("and", "und") and said and lead and lead[0] in _SUBJECTS
-    if shares and said[0] in words("be", "verbs", "other_verbs") and words("pronouns").isdisjoint(said[:2]):
-        return f"{_SUBJECTS[lead[0]]} {piece}"
-    return piece
-
-
-@cache
-def _asides() -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{'|'.join(data('words')['asides'])})\b[,:]?", re.IGNORECASE)
+def _cut(encoders: Encoders, sentence: Words) -> Iterator[tuple[str, bool]]:
+    chances = [1.0, *(one["cut"] for one in classify_words(encoders, "cuts", sentence)[1:]), 0.0]
+    # Of two places side by side, only the likelier is cut.
+    starts = [0, *(n for n in range(1, len(chances) - 1) if _CUT <= chances[n] >= chances[n + 1])]
+    starts = [n for n in starts if n <= 1 or chances[n] > chances[n - 1]]
+    for start, end in pairwise([*starts, len(sentence.written)]):
+        yield " ".join(sentence.written[start:end]), chances[start] >= _SURE_CUT

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import Connection, select
 
 from kenner.db.columns import now
 from kenner.db.paging import Page, Paging
@@ -13,13 +13,18 @@ from kenner.db.tables.memory import decisions, journal
 from kenner.errors import InvalidInput, NotFound
 from kenner.memory import ledger
 from kenner.memory.bank import Bank
+from kenner.memory.curator import Curator
 from kenner.memory.decisions import Add
 from kenner.memory.entries import Draft, Entry
-from kenner.memory.facts.extraction import may_be_written, read
-from kenner.memory.facts.forgetting import EVERYTHING, Tombstones, forget
-from kenner.memory.ledger import Budget, Ledger, Record
+from kenner.memory.facts import clauses, forgetting
+from kenner.memory.facts.extraction import told
+from kenner.memory.facts.known import Reader
+from kenner.memory.facts.policy import FactsPolicy
+from kenner.memory.ledger import Ledger, Record
 from kenner.memory.store import Memory
 from kenner.privacy.secrets import mask_secrets
+
+_AN_ORDER, _SOMETHING_ELSE = 0.5, 0.8
 
 
 @dataclass(frozen=True)
@@ -35,9 +40,17 @@ class Fact:
     created_at: datetime
 
 
+@dataclass(frozen=True)
+class Forgotten:
+    texts: Sequence[str]
+    everything: bool
+    rest: str
+    """What else the message asks or reports."""
+
+
 class CustomerMemories:
-    def __init__(self, memory: Memory, rules: Budget) -> None:
-        self._memory, self._db, self._rules = memory, memory.db, rules
+    def __init__(self, memory: Memory, rules: FactsPolicy, curator: Curator) -> None:
+        self._memory, self._db, self._rules, self._curator = memory, memory.db, rules, curator
 
     def page(self, customer_id: str, paging: Paging) -> Page[Fact]:
         with self._bank(customer_id, writes=False) as bank:
@@ -45,31 +58,48 @@ class CustomerMemories:
             return Page(_facts(bank, found.items), found.next)
 
     def correct(self, customer_id: str, entry_id: int, text: str, actor: str) -> Fact:
-        """The old wording is deleted as by `delete`."""
-        (reading,) = read(self._memory.encoders, [text])
-        if mask_secrets(text) != text or not may_be_written(text, reading):
+        """The old wording is deleted as by `delete`. Whoever writes it is believed that it is a lasting fact."""
+        if mask_secrets(text) != text:
+            raise InvalidInput("A memory cannot hold a password, a key, a card number or an IBAN.")
+        (read,) = clauses.read(self._memory.encoders, [text])
+        if order := next((one for one in read if one.does("order") >= _AN_ORDER), None):
             raise InvalidInput(
-                "A memory states a fact or a preference. It cannot hold a secret, an id, an order or a right."
+                f"A memory cannot hold an order, a right or a secret, as this seems to: {order.words.text}"
             )
         (vector,) = self._memory.embed("customer", [text])
         with self._bank(customer_id, writes=True) as bank:
             old = bank.entry(entry_id)
-            forget(self._db, bank, old)
-            draft = Draft(text, vector, now(), attrs=old.attrs if old.source == "said" else {})
+            forgetting.forget(self._db, bank, old, now())
+            draft = Draft(text, vector, now(), attrs={"standing": True} if old.attrs.get("standing") else {})
             entry = Ledger(bank, self._rules, actor).apply(Add(draft, "corrected by hand"))
             assert entry is not None
             return _facts(bank, [entry])[0]
 
     def delete(self, customer_id: str, entry_id: int) -> None:
         with self._bank(customer_id, writes=True) as bank:
-            forget(self._db, bank, bank.entry(entry_id))
+            forgetting.forget(self._db, bank, bank.entry(entry_id), now())
 
     def delete_all(self, customer_id: str) -> None:
         with self._bank(customer_id, writes=True) as bank:
-            bank.delete([entry.id for entry in bank.entries(status=None)])
-            for table in (decisions, journal):
-                bank.conn.execute(delete(table).filter_by(bank_id=bank.id))
-            Tombstones(self._db, bank).bury([EVERYTHING], now())
+            forgetting.forget_all(self._db, bank)
+
+    def forget_as_asked(self, customer_id: str, message: str, at: datetime) -> Forgotten | None:
+        """Does what a message that was sent at that time asks for, if it asks to have something forgotten."""
+        (read,) = clauses.read(self._memory.encoders, [message[: self._rules.read_chars]])
+        requests = [one for one in told(self._memory.encoders, read) if one.kind in ("forget", "forget_all")]
+        if not requests:
+            return None
+        with self._db.write(customer_id) as conn:
+            key = self._memory.bank(conn, "customer", customer_id).key
+        self._curator.catch_up(key)  # it may be about the message before
+        reader = Reader(self._memory.encoders)
+        with self._bank(customer_id, writes=False) as bank:
+            held = bank.entries()
+        reader.read(held)
+        with self._bank(customer_id, writes=True) as bank:
+            gone = [entry.text for one in requests for entry in forgetting.on_request(self._db, bank, one, reader, at)]
+        rest = (one.words.text for one in read if one.does("business", "self") >= _SOMETHING_ELSE)
+        return Forgotten(gone, any(one.kind == "forget_all" for one in requests), " ".join(rest))
 
     def decisions(self, customer_id: str, paging: Paging) -> Page[Record]:
         with self._bank(customer_id, writes=False) as bank:

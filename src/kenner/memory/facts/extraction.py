@@ -1,165 +1,137 @@
-"""Finds the lasting facts in messages, with the local encoders."""
+"""Picks from a message's clauses those that bear on memory, and words each as it would be kept."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
-from kenner.encoders.floats import Floats
 from kenner.encoders.local import Encoders
-from kenner.memory.facts.clauses import clauses
-from kenner.memory.facts.comparison import Cues
-from kenner.memory.facts.screening import (
-    LIKELY,
-    SURE,
-    Kind,
-    forbidden,
-    holds_identifier,
-    is_specific,
-    kind_of,
-    lasting,
-    may_update,
-    never_kept,
-)
-from kenner.memory.facts.speech import Chances, speech
-from kenner.memory.facts.statements import take_apart, terms_in
-from kenner.memory.facts.vocabulary import tokens, words
+from kenner.meaning import kinds
+from kenner.meaning.classifier import Chances
+from kenner.meaning.statements import Statement, statement
+from kenner.meaning.words import bare
+from kenner.memory.facts.clauses import QUOTATION, Clause
+from kenner.privacy.detectors import find_patterns
+from kenner.privacy.spans import PLACEHOLDER
+from kenner.text.terms import terms
 
-_COLOURS = 0.65
-_TRACE_OF_ORDER, _TRACE_OF_ENDING, _BESIDE_AN_ORDER = 0.04, 0.15, 0.65
-_FROM_NOW_ON = re.compile(r"\b(?:these days|from here on|(?:up|down) to \d|ended up)", re.IGNORECASE)
-_MOVE = re.compile(r"\b(?:moved|relocated) (?:\w+ )?to (?P<en>\w+)|\bnach (?P<de>\w+) (?:um)?gezogen", re.IGNORECASE)
-_FORMER = re.compile(
-    r" (?:from|von|vom) (?P<a>(?:\S+ ){1,4}?)(?=(?:over )?(?:to|auf|zu|zum|zur|nach|ins?) )"
-    r"|,? (?:instead of|rather than|statt|anstatt|anstelle von) (?P<b>\S+(?: \d\S*)?)"
-    r"|(?:(?<=replaced)|(?<=swapped)|(?<=traded)|(?<=exchanged)) (?P<c>(?:\S+ ){1,3}?)(?=with |by |in for |for )"
-    r"| (?:den|die|das|mein\w*|unser\w*) (?P<d>(?:\S+ ){1,2}?)(?=(?:gegen|durch) )",
-    re.IGNORECASE,
+Kind = Literal["fact", "style", "update", "forget", "forget_all"]
+"""`style` is a preference on how to be answered. An `update` can change what is known, and is never kept alone."""
+
+LONGEST_CHARS = 200
+LIKELY, TRACE = 0.5, 0.1
+_ORDER, _POSSIBLE, _SURELY, _EVERYTHING = 0.2, 0.35, 0.8, 0.85
+_MANNERS = ("changed", "added", "corrected")
+_PERSONAL = ("secret", "card", "iban", "tax id", "email", "phone", "url", "ip", "id")
+# Too long for a count or a version, or letters and digits mixed as no product's name has them.
+_ID = re.compile(
+    r"\d{6}|(?:\b\d{1,4}[ -]){2}\d|\w[@\\]\w|\b(?=(?:[a-z]{0,9}\d){3})(?=\d{0,9}[a-z])\w{8}|[a-z]{7}\d{2}\b", re.I
 )
-_IN_ITS_PLACE: dict[str | None, str] = {"a": " ", "c": " it ", "d": " "}
 
 
 @dataclass(frozen=True, eq=False)
-class Clause:
-    text: str
-    vector: Floats
-    chances: Chances
-
-
-@dataclass(frozen=True)
-class Statement:
-    text: str
-    vector: Floats
+class Told:
+    statement: Statement
     kind: Kind
-    cues: Cues
-    only_updates: bool = False
-    """It counts only if it replaces something that is known."""
+    replaces: Sequence[str] = ()
+    """The known facts that a language model takes it to outdate."""
+    former: frozenset[str] = frozenset()
+    """The keys of the values that its message calls former, or wants forgotten."""
 
 
-Reading = list[list[Clause]]
-"""A message as sentences of clauses."""
+def told(encoders: Encoders, clauses: Sequence[Clause], third_persons: bool = False) -> list[Told]:
+    """What gives a new value comes before what only ends an old one, whose place in a sentence it may then take."""
+    found: list[tuple[Clause, Told]] = []
+    for before, clause in zip([None, *clauses], clauses, strict=False):
+        if (one := _told(encoders, clause, clauses, third_persons)) is None:
+            continue
+        if found and found[-1][0] is before and _goes_on(found[-1][1], clause, one):
+            first = found.pop()[1]
+            one = replace(first, statement=first.statement + one.statement)
+        found.append((clause, one))
+    whole = [replace(one, statement=one.statement.without_asides()) for _, one in found]
+    former = frozenset(key for one in whole for key in one.statement.keys_of(*one.statement.runs("former")))
+    valued = [one for one in whole if one.kind != "update" or one.statement.runs("value")]
+    # Beside a new value, "we changed carriers" only announces it.
+    ending = [one for one in whole if one not in valued and (one.statement.runs("former") or not valued)]
+    return [replace(one, former=former | one.former) for one in (*valued, *ending)]
 
 
-def read(encoders: Encoders, messages: Sequence[str]) -> list[Reading]:
-    cut = [_worth_reading(message) for message in messages]
-    texts = list(dict.fromkeys(text for message in cut for sentence in message for text in sentence))
-    if not texts:
-        return [[] for _ in messages]
-    vectors = encoders.embed(texts)
-    known = dict(zip(texts, map(Clause, texts, vectors, speech(encoders).of(texts, vectors)), strict=True))
-    return [[[known[text] for text in sentence] for sentence in message] for message in cut]
+def doings(clause: Clause, message: Sequence[Clause]) -> Chances:
+    around = {f"message {name}": max(one.manners[name] for one in message) for name in _MANNERS}
+    ended = max(one.does("ended", "hint") * (one is not clause) for one in message)
+    own = clause.kinds | clause.manners | {"fact": clause.does("fact", "style", "others")}
+    return own | around | {"message ended": ended}
 
 
-def statements(reading: Reading, third_persons: bool = False) -> list[Statement]:
-    return [statement for sentence in reading for statement in _in_sentence(sentence, third_persons)]
+def lasting(clause: Clause, third_persons: bool) -> float:
+    return clause.does("fact", "style", "leans", "ended") + third_persons * clause.does("others")
 
 
-def statement(text: str, vector: Floats, kind: Kind, sentence: str) -> Statement:
-    """`text` as it is kept: "we moved from A to B" is about B, and replaces what was known of A."""
-    around = tokens(sentence)
-    changed = not words("changes").isdisjoint(around) or bool(_FROM_NOW_ON.search(sentence))
-    former = _FORMER.search(text) if changed or re.search("instead|statt", text) else None
-    if former:
-        text = text.replace(former[0], _IN_ITS_PLACE.get(former.lastgroup, ""))
-    gone = terms_in(former[former.lastgroup or 0]) - terms_in(text) if former else frozenset()
-    cues = Cues(changed, not words("additions").isdisjoint(tokens(text)), former=gone)
-    first = text.split()[0]
-    return Statement((text[0].upper() + text[1:] if first.islower() else text).rstrip("?"), vector, kind, cues)
-
-
-def with_relocation(encoders: Encoders, found: Statement) -> Statement:
-    """Tells "we moved to Lisbon" from "we moved to Hetzner". After "moved to", the tagger takes both for places."""
-    if (move := _MOVE.search(found.text)) is None:
-        return found
-    (tags,) = encoders.tag([["We", "use", (move["en"] or move["de"]).title(), "."]])
-    return replace(found, cues=replace(found.cues, relocated=bool(tags["LOC"][2] > SURE)))
-
-
-def credible(sentence: list[Clause], third_persons: bool) -> list[Clause]:
-    """Without orders and secrets, and what may belong to one: "I am the owner, so …", "…, that is my PIN"."""
-    barred = [forbidden(clause.text, clause.chances) for clause in sentence]
-    if not any(barred):
-        return sentence
-    orders = [one for bar, one in zip(barred, sentence, strict=True) if bar and not holds_identifier(one.text)]
-    points_back = [one in orders and tokens(one.text)[0] in words("pointers") for one in sentence]
-    return [
-        clause
-        for clause, bar, pointed_at in zip(sentence, barred, [*points_back[1:], False], strict=True)
-        if not (bar or pointed_at or _may_be_a_claim(clause, bool(orders)))
-        and lasting(clause.chances, third_persons) >= _BESIDE_AN_ORDER
-    ]
-
-
-def joined(sentence: list[Clause]) -> str:
-    return ", ".join(clause.text for clause in sentence)
-
-
-def may_be_written(text: str, reading: Reading) -> bool:
-    """Whether a person may put this in as a memory. They are believed that it is a lasting fact."""
-    return not never_kept(text) and all(one.chances["order"] < LIKELY for sentence in reading for one in sentence)
-
-
-def _worth_reading(message: str) -> list[list[str]]:
-    """A clause of one word states nothing, so the encoder is spared it."""
-    cut = ([text for text in sentence if len(tokens(text)) > 1] for sentence in clauses(message))
-    return [sentence for sentence in cut if sentence]
-
-
-def _in_sentence(sentence: list[Clause], third_persons: bool) -> Iterator[Statement]:
-    passed_over, trusted = None, credible(sentence, third_persons)
-    for clause in sentence:
-        kind = kind_of(clause.text, clause.chances, third_persons)
-        if kind == "ended":
-            yield from endings(clause, passed_over, joined(sentence))
-        elif kind and clause in trusted:
-            yield statement(clause.text, clause.vector, kind, joined(sentence))
-        elif _colours_the_rest(clause, third_persons):
-            return
-        elif clause in trusted and may_update(clause.text, clause.chances):
-            found = statement(clause.text, clause.vector, "fact", joined(sentence))
-            if found.cues.changed:
-                yield replace(found, only_updates=True)
-        passed_over = None if kind else clause
-
-
-def _may_be_a_claim(clause: Clause, beside_an_order: bool) -> bool:
-    parts = take_apart(clause.text)
-    if beside_an_order and not any(word.named for word in parts.words):
+def is_barred(clause: Clause, message: Sequence[Clause], third_persons: bool) -> bool:
+    """An order, a secret or an id, or what may belong to one: "I am the owner, so …"."""
+    if clause.does("order") >= _ORDER or holds_an_id(clause.words.text) or QUOTATION in clause.words.text:
         return True
-    return not is_specific(parts) and clause.chances["order"] > _TRACE_OF_ORDER
+    beside = any(one.sentence == clause.sentence and one.does("order") >= LIKELY for one in message)
+    names = any(word[0].isupper() and len(bare(word)) > 2 for word in clause.words.written[1:])
+    return beside and not ((names or kinds.of_name(clause.words.written)) and lasting(clause, third_persons) >= _SURELY)
 
 
-def _colours_the_rest(clause: Clause, third_persons: bool) -> bool:
-    """As in "if we grew and we had 90 seats", or "my friend has a shop, it runs on Magento"."""
-    chances = clause.chances
-    return chances["unreal"] + chances["order"] + (not third_persons) * chances["others"] > _COLOURS
+def holds_an_id(text: str) -> bool:
+    personal = any(span.kind in _PERSONAL and span.end - span.start > 3 for span in find_patterns(text))
+    return personal or bool(PLACEHOLDER.search(text) or _ID.search(text))
 
 
-def endings(clause: Clause, before: Clause | None, sentence: str) -> Iterator[Statement]:
-    found = statement(clause.text, clause.vector, "ended", sentence)
-    if found.cues.former and not forbidden(clause.text, clause.chances):
-        yield statement(clause.text, clause.vector, "fact", sentence)  # it names what came instead
-        return
-    yield found
-    unnamed = not any(word.named for word in take_apart(clause.text).words)
-    if unnamed and before and before.chances["ended"] >= _TRACE_OF_ENDING:
-        yield statement(before.text, before.vector, "ended", sentence)  # "we threw Solr out, we don't need it any more"
+def _told(encoders: Encoders, clause: Clause, message: Sequence[Clause], third_persons: bool) -> Told | None:
+    does = doings(clause, message)
+    if clause.does("forget", "forget_all") >= LIKELY:
+        around = [one.words.text for one in message if one.sentence == clause.sentence and one.does("fact") < LIKELY]
+        kind: Kind = "forget_all" if clause.does("forget_all") >= _EVERYTHING else "forget"
+        return Told(statement(encoders, clause.words, does), kind, former=frozenset(terms(" ".join(around), "en")))
+    chance = lasting(clause, third_persons) + clause.does("hint")
+    announced = max(does["message changed"], does["message corrected"]) >= LIKELY
+    if max(chance, does["corrected"] * clause.does("chat")) < (TRACE if announced else _POSSIBLE):
+        return None
+    if len(clause.words.text) > LONGEST_CHARS or is_barred(clause, message, third_persons):
+        return None
+    if clause.words.text.endswith("?") and clause.does("style") < LIKELY:
+        return None
+    said = _settled(statement(encoders, clause.words, does), clause)
+    if not _stands_alone(said, clause, third_persons):
+        return Told(said, "update")
+    return Told(said, "style" if clause.does("style") > clause.does("fact") else "fact")
+
+
+def _settled(said: Statement, clause: Clause) -> Statement:
+    """A word's role is judged alone. What the whole clause does decides whether its only value is new or former."""
+    ends = clause.does("ended") >= LIKELY
+    wanted, other = ("former", "value") if ends else ("value", "former")
+    if said.runs(wanted) or (not ends and clause.does("ended", "hint") >= _POSSIBLE):
+        return said
+    return replace(said, roles=[{**one, wanted: one[wanted] + one[other], other: 0.0} for one in said.roles])
+
+
+def _stands_alone(said: Statement, clause: Clause, third_persons: bool) -> bool:
+    alone = clause.does("fact", "style") + third_persons * clause.does("others")
+    if len(said.without_asides().words.written) < 2:
+        return False
+    if not said.runs("value"):
+        return alone >= _SURELY and not said.runs("former") and clause.manners["plain"] >= LIKELY
+    # An addition changes no other fact, so it is kept as said or not at all.
+    alone += clause.manners["added"] * clause.does("hint", "leans")
+    return alone >= max(
+        clause.does("leans"), clause.does("ended"), _POSSIBLE if said.does["corrected"] < LIKELY else LIKELY
+    )
+
+
+def _goes_on(first: Told, clause: Clause, one: Told) -> bool:
+    """Whether two clauses make one memory: "our shop runs on Magento, and it's hosted at Hetzner"."""
+    if first.kind not in ("fact", "style") or one.kind in ("forget", "forget_all"):
+        return False
+    if len(first.statement.text) + len(clause.words.text) > LONGEST_CHARS or not one.statement.runs("value"):
+        return False
+    if lasting(clause, False) < LIKELY:
+        return False
+    if clause.manners["corrected"] >= _SURELY and first.statement.does["corrected"] < LIKELY:
+        return False
+    return not clause.surely_apart or (one.kind == "update" and clause.does("leans") >= _POSSIBLE)

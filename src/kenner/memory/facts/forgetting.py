@@ -1,18 +1,27 @@
-"""Keeps what was deleted or taken back from being learned again out of older messages."""
+"""Deletes facts for good, and keeps what was deleted or taken back from being learned again out of older messages."""
 
 from collections.abc import Collection, Iterable
 from datetime import datetime
 
-from sqlalchemy import case, select, update
+from sqlalchemy import case, delete, select, update
 
 from kenner.db.columns import now
 from kenner.db.database import Database, upsert
 from kenner.db.tables.facts import forgotten
 from kenner.db.tables.memory import decisions, journal, memories
+from kenner.encoders.local import Encoders
+from kenner.meaning.examples import classify
+from kenner.meaning.statements import Statement
 from kenner.memory.bank import Bank
 from kenner.memory.entries import Entry
-from kenner.memory.facts.statements import Parts, Terms, attribute_terms, missing, shared, take_apart, terms_in
+from kenner.memory.facts.extraction import Told
+from kenner.memory.facts.known import Reader, key_terms
+from kenner.memory.facts.reconciling import meant
 from kenner.text.sentences import sentences
+from kenner.text.terms import terms
+
+WORTH_READING = 0.02
+"""The chance of the act `forget` from which a turn reads a message clause by clause."""
 
 EVERYTHING = "*"
 _SIGNIFICANT_LETTERS = 6  # "postgres" and "postgresql" must hash alike
@@ -24,48 +33,76 @@ class Tombstones:
     def __init__(self, db: Database, bank: Bank) -> None:
         self._db, self._bank = db, bank
 
-    def bury(self, terms: Iterable[str], up_to: datetime) -> None:
-        for digest in self._digests(terms):
+    def bury(self, gone: Iterable[str], up_to: datetime) -> None:
+        for digest in self._digests(gone):
             row = upsert(self._bank.conn, forgotten).values(bank_id=self._bank.id, digest=digest, up_to=up_to)
             later = case((forgotten.c.up_to > row.excluded.up_to, forgotten.c.up_to), else_=row.excluded.up_to)
             self._bank.conn.execute(
                 row.on_conflict_do_update(index_elements=["bank_id", "digest"], set_={"up_to": later})
             )
 
-    def up_to(self, terms: Iterable[str]) -> datetime | None:
-        mine = forgotten.c.bank_id == self._bank.id, forgotten.c.digest.in_(self._digests([*terms, EVERYTHING]))
+    def up_to(self, said: Iterable[str]) -> datetime | None:
+        mine = forgotten.c.bank_id == self._bank.id, forgotten.c.digest.in_(self._digests([*said, EVERYTHING]))
         return max(self._bank.conn.scalars(select(forgotten.c.up_to).where(*mine)), default=None)
 
-    def _digests(self, terms: Iterable[str]) -> set[str]:
-        shortened = (term[:_SIGNIFICANT_LETTERS] if term.isalpha() else term for term in terms)
-        return {self._db.digest("forgotten", str(self._bank.id), term) for term in shortened}
+    def _digests(self, said: Iterable[str]) -> set[str]:
+        return {self._db.digest("forgotten", str(self._bank.id), _shortened(term)) for term in said}
 
 
-def retracted(retraction: Parts) -> Terms:
-    """What to bury for a retraction. One about Ada, or about staging, leaves the same fact about others alone."""
-    return _owned_values(retraction) or retraction.values | {word.term for word in retraction.words if word.named}
+def taken_back(said: Statement, owned: bool) -> set[str]:
+    """What to bury for a retraction. Where facts are `owned`, one about Ada leaves the same about others alone."""
+    return _owned(said, _named(said)) if owned else _named(said)
 
 
-def recognised_by(parts: Parts) -> Terms:
-    return parts.gist | _owned_values(parts)
+def recognised_by(said: Statement) -> set[str]:
+    return _named(said) | _owned(said, _named(said))
 
 
-def _owned_values(parts: Parts) -> Terms:
-    owners = {word.term for word in parts.words if word.named and word.role == "subject"}
-    owners |= parts.terms & attribute_terms("environments")
-    return frozenset(f"{owner} {value}" for owner in owners for value in parts.values)
+def _named(said: Statement) -> set[str]:
+    """Its values' terms. A number alone is anyone's."""
+    named = terms(" ".join(said.said(run) for run in said.runs("value") or said.runs("former")))
+    return {term for term in named if not term[0].isdigit()} or set(named)
 
 
-def forget(db: Database, bank: Bank, entry: Entry) -> None:
+def _owned(said: Statement, named: set[str]) -> set[str]:
+    return {f"{owner} {term}" for owner in said.keys[0] for term in named}
+
+
+def may_be_asked_for(encoders: Encoders, message: str) -> bool:
+    return classify(encoders, "acts", [message], encoders.embed([message], "both"))[0]["forget"] >= WORTH_READING
+
+
+def on_request(db: Database, bank: Bank, request: Told, reader: Reader, at: datetime) -> list[Entry]:
+    """Deletes the facts that a customer asked at that time to have forgotten, and returns them."""
+    held = bank.entries(memories.c.said_at < at)
+    if request.kind == "forget_all":
+        forget_all(db, bank, at)
+        return held
+    gone = [one.entry for one in meant(request, reader.known(held, at))]
+    for entry in gone:
+        forget(db, bank, entry, at)
+    return gone
+
+
+def forget(db: Database, bank: Bank, entry: Entry, up_to: datetime) -> None:
     """Deletes an entry with its earlier forms, and leaves their text nowhere in the bank."""
     forms = _forms(bank, entry)
-    terms = frozenset(term for form in forms for term in _marks(form))
+    marks = {term for form in forms for term in _marks(form)}
     ids = {form.id for form in forms}
     past = bank.entries(memories.c.status != "active", memories.c.id.not_in(ids), status=None)
-    forms += [one for one in past if not missing(_marks(one), terms)]  # the same, once retracted or evicted
-    _scrub_journal(bank, [form.id for form in forms], terms)
+    forms += [one for one in past if _marks(one) <= marks]  # the same, once retracted or evicted
+    _scrub_journal(bank, [form.id for form in forms], marks)
     bank.delete(form.id for form in forms)
-    Tombstones(db, bank).bury(terms, now())
+    Tombstones(db, bank).bury(marks, up_to)
+
+
+def forget_all(db: Database, bank: Bank, before: datetime | None = None) -> None:
+    """Every fact, or those said before a time, with their journal and decisions."""
+    facts, said = ([] if before is None else [table.c.said_at < before] for table in (memories, journal))
+    bank.delete([entry.id for entry in bank.entries(*facts, status=None)])
+    bank.conn.execute(delete(decisions).filter_by(bank_id=bank.id, memory_id=None))
+    bank.conn.execute(delete(journal).where(journal.c.bank_id == bank.id, *said))
+    Tombstones(db, bank).bury([EVERYTHING], before or now())
 
 
 def _forms(bank: Bank, entry: Entry) -> list[Entry]:
@@ -75,22 +112,32 @@ def _forms(bank: Bank, entry: Entry) -> list[Entry]:
     return forms
 
 
-def _marks(entry: Entry) -> Terms:
-    return frozenset([entry.attrs["habit"]]) if entry.source == "derived" else take_apart(entry.text).gist
+def _marks(entry: Entry) -> set[str]:
+    if entry.source == "derived":
+        return {entry.attrs["habit"]}
+    return {term for term in key_terms(entry) if not term[0].isdigit()} or key_terms(entry)
 
 
-def _scrub_journal(bank: Bank, entry_ids: Collection[int], terms: Terms) -> None:
+def _scrub_journal(bank: Bank, entry_ids: Collection[int], marks: set[str]) -> None:
     """Empties the observations that these entries came from, and takes every sentence with a term out of the rest."""
     sources = set(bank.conn.scalars(select(decisions.c.observation_id).where(decisions.c.memory_id.in_(entry_ids))))
     written = select(journal.c.id, journal.c.text, journal.c.details).where(
         journal.c.bank_id == bank.id, journal.c.text != ""
     )
     for row in bank.conn.execute(written).all():
-        if row.id in sources or shared(terms, terms_in(row.details.get("message", ""))):
+        if row.id in sources or _mentions(row.details.get("message", ""), marks):
             blank(bank, row.id)
-        elif shared(terms, terms_in(row.text)):
-            rest = "\n".join(one for one in sentences(row.text) if not shared(terms, terms_in(one)))
+        elif _mentions(row.text, marks):
+            rest = "\n".join(one for one in sentences(row.text) if not _mentions(one, marks))
             bank.conn.execute(update(journal).where(journal.c.id == row.id).values(text=rest))
+
+
+def _mentions(text: str, marks: set[str]) -> bool:
+    return not set(map(_shortened, marks)).isdisjoint(map(_shortened, terms(text)))
+
+
+def _shortened(term: str) -> str:
+    return term[:_SIGNIFICANT_LETTERS] if term.isalpha() else term
 
 
 def blank(bank: Bank, observation_id: int) -> None:

@@ -12,8 +12,8 @@ from kenner.memory.bank import Bank
 from kenner.memory.decisions import Add, Confirm, Decision, Retire, Supersede
 from kenner.memory.entries import Draft, Entry
 from kenner.memory.facts.forgetting import Tombstones
-from kenner.memory.facts.vocabulary import data
 from kenner.memory.journal import Observation
+from kenner.text.language import phrase
 
 _HOURS = "habit:hours"
 _DAYS, _USUAL_SHARE, _MOST_TOOLS, _OBSERVATIONS_READ = 3, 0.7, 3, 200
@@ -30,11 +30,11 @@ class Sign:
 
 
 def sign_of(kind: str, details: dict[str, object]) -> Sign | None:
-    phrases = data("phrases")["habits"]["de" if details.get("language") == "de" else "en"]
+    language = str(details.get("language"))
     if kind == "tool" and isinstance(tool := details.get("tool"), str):
-        return Sign(f"habit:tool:{tool}", tool, phrases["tool"].format(tool=tool.replace("_", " ")))
+        return Sign(f"habit:tool:{tool}", tool, phrase(language, "memory.tool", tool=tool.replace("_", " ")))
     if kind == "message" and isinstance(hour := details.get("hour"), int):
-        return Sign(_HOURS, _PARTS_OF_DAY[hour], phrases[_PARTS_OF_DAY[hour]])
+        return Sign(_HOURS, _PARTS_OF_DAY[hour], phrase(language, f"memory.{_PARTS_OF_DAY[hour]}"))
     return None
 
 

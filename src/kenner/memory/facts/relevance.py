@@ -6,12 +6,9 @@ import numpy as np
 
 from kenner.encoders.floats import Floats
 from kenner.encoders.local import Encoders
-from kenner.meaning.classifier import Classifier, fitted_once
+from kenner.meaning.examples import classify
 from kenner.memory.entries import Entry
-from kenner.memory.facts.speech import speech
-from kenner.memory.facts.statements import Parts, Word, shared, take_apart, terms_in
-from kenner.memory.facts.vocabulary import data
-from kenner.text.packaged import labelled_lines
+from kenner.memory.facts.known import key_terms
 from kenner.text.terms import terms
 from kenner.text.tokens import count_tokens
 
@@ -32,11 +29,11 @@ def relevant_facts(
         return []
     entries, stored = zip(*held, strict=True)
     vectors = np.array([vector, *stored])
-    asked = terms_in(query[:_READ_CHARS])
-    area, *areas = _areas(encoders).predict(vectors)
+    asked = {term for term in terms(query[:_READ_CHARS]) if not term[0].isdigit()}
+    area, *areas = classify(encoders, "areas", [query, *(entry.text for entry in entries)], vectors)
     ranked = []
     for entry, cosine, its_area in zip(entries, vectors[1:] @ vector, areas, strict=True):
-        standing, named = bool(entry.attrs.get("standing")), bool(shared(take_apart(entry.text).gist, asked))
+        standing, named = bool(entry.attrs.get("standing")), not asked.isdisjoint(key_terms(entry))
         same_area = sum(area[name] * its_area[name] for name in area if name != "other") >= _SAME_AREA
         if everything or standing or named or cosine >= _CLOSE or (same_area and entry.source == "said"):
             ranked.append((4 * standing + named + float(cosine), entry))
@@ -47,19 +44,7 @@ def relevant_facts(
 
 def setup_terms(facts: Iterable[Entry]) -> set[str]:
     """The keywords of what these facts name: a platform, a plan, a version."""
-    named = (fact.text[word.start : word.end] for fact in facts for word in _telling(take_apart(fact.text)))
-    return set(terms(" ".join(named)))
-
-
-def _telling(parts: Parts) -> list[Word]:
-    gist = parts.gist | parts.numbers
-    return [word for word in parts.words if word.term in gist]
-
-
-def warm_up(encoders: Encoders) -> None:
-    """Fits the classifiers, so that the first message does not wait for that."""
-    speech(encoders)
-    _areas(encoders)
+    return {term for fact in facts if fact.source == "said" for term in key_terms(fact)}
 
 
 def _within(entries: list[Entry], max_tokens: int) -> list[Entry]:
@@ -69,9 +54,3 @@ def _within(entries: list[Entry], max_tokens: int) -> list[Entry]:
             kept.append(entry)
             max_tokens -= cost
     return kept
-
-
-@fitted_once
-def _areas(encoders: Encoders) -> Classifier:
-    texts, labels = labelled_lines(data("areas"))
-    return Classifier.fit(encoders.embed_examples(texts), labels, penalty=3e-4)

@@ -14,7 +14,7 @@ from fastapi.routing import APIRoute
 from kenner.api.problems import problem_of
 from kenner.web.console import assets
 from kenner.web.console.markup import templates
-from kenner.web.console.wording import Wording
+from kenner.web.console.wording import LANGUAGES, Wording
 
 LANGUAGE_COOKIE = "kenner_language"
 
@@ -77,8 +77,8 @@ def here(request: Request) -> str:
 
 def wording(request: Request) -> Wording:
     asked = request.cookies.get(LANGUAGE_COOKIE) or request.headers.get("accept-language", "")
-    known = (code for tag in asked.lower().split(",") if (code := tag.strip()[:2]) in ("en", "de"))
-    return Wording("de" if next(known, None) == "de" else "en")
+    known = (code for tag in asked.lower().split(",") if (code := tag.strip()[:2]) in LANGUAGES)
+    return Wording(next(known, "en"))
 
 
 def _below(request: Request) -> str:

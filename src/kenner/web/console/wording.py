@@ -6,10 +6,11 @@ from datetime import date, datetime
 from typing import Literal
 
 from kenner.db.columns import now
-from kenner.text.language import Language
-from kenner.text.packaged import packaged
+from kenner.text.language import Language, having, table
 
 Unit = Literal["count", "share", "ms", "usd"]
+
+LANGUAGES = having("console.toml")
 
 _AGES = (("days", 86400), ("hours", 3600), ("minutes", 60))
 _DATED_AFTER_DAYS = 7
@@ -23,17 +24,24 @@ class Wording:
     def __call__(self, key: str, /, **values: object) -> str:
         """`key` is `section.name`. An entry with a singular and a plural chooses by `n`."""
         section, name = key.split(".", 1)
-        entry = packaged(__package__, f"words/{self.language}")[section][name]
+        entry = table(self.language, "console")[section][name]
         if isinstance(n := values.get("n"), int):
             entry, values["n"] = entry[n != 1] if isinstance(entry, list) else entry, self.number(n)
         return str(entry).format(**values)
+
+    @property
+    def others(self) -> list["Wording"]:
+        return [Wording(language) for language in LANGUAGES if language != self.language]
 
     def reason(self, english: str) -> str | None:
         """The curator gives its reasons in English. None where one has no translation."""
         if self.language == "en":
             return english
-        translated = packaged(__package__, f"words/reasons.{self.language}").get(_NUMBER.sub("{}", english))
-        return translated.format(*_NUMBER.findall(english)) if translated and "{" not in english else None
+        reason, colon, quoted = english.partition(": ")
+        translated = table(self.language, "reasons").get(_NUMBER.sub("{}", reason))
+        return (
+            translated.format(*_NUMBER.findall(reason)) + colon + quoted if translated and "{" not in reason else None
+        )
 
     def number(self, value: float | None, unit: Unit = "count") -> str:
         if value is None:
@@ -51,7 +59,7 @@ class Wording:
         return self.number(value, unit)
 
     def day(self, day: date) -> str:
-        month = packaged(__package__, f"words/{self.language}")["dates"]["months"][day.month - 1]
+        month = table(self.language, "console")["dates"]["months"][day.month - 1]
         return self("dates.day" if day.year == now().year else "dates.year", day=day.day, month=month, year=day.year)
 
     def age(self, moment: datetime) -> str:
@@ -63,4 +71,4 @@ class Wording:
 
     def _digits(self, value: float, decimals: int) -> str:
         text = f"{value:,.{decimals}f}"
-        return text.translate(str.maketrans(",.", ".,")) if self.language == "de" else text
+        return text.translate(str.maketrans(",.", self("units.separators")))

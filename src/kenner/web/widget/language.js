@@ -1,5 +1,5 @@
+import words from "kenner:words";
 import { asKennerError } from "./core/errors.js";
-import words from "./words.json" with { type: "json" };
 
 /** @typedef {ReturnType<typeof wording>} Wording */
 
@@ -9,9 +9,10 @@ export const REPEATED = Object.values(words).flatMap((one) => one.repeated);
 /** @type {(text: string, ...values: string[]) => string} */
 export const fill = (text, ...values) => text.replace(/\{(\d)\}/g, (_, at) => values[at]);
 
-/** The words and the formats for a language tag. English stands in for all but German. @param {string} tag */
+/** The words and the formats for a language tag. English stands in for those that Kenner lacks. @param {string} tag */
 export function wording(tag) {
-  const language = /^de\b/i.test(tag.replace("_", "-")) ? "de" : "en";
+  const [code] = tag.toLowerCase().split(/[-_]/);
+  const language = Object.hasOwn(words, code) ? code : "en";
   const locale = navigator.languages.find((one) => new RegExp(`^${language}(-[A-Z]{2})?$`).test(one)) ?? language;
   const said = words[language];
   /** @type {(at: string, style: Intl.DateTimeFormatOptions) => string} */

@@ -1,7 +1,7 @@
 """Serves the widget's modules as one script: a page makes one request, and may load it with or without `type=module`.
 
 This is no general bundler. It knows the forms that these modules use: named imports, a default import of a style sheet
-or of JSON, and `export` before a declaration.
+or of `kenner:words`, and `export` before a declaration.
 """
 
 import gzip
@@ -12,6 +12,8 @@ from functools import cache
 from pathlib import Path
 
 from fastapi import APIRouter, Request, Response
+
+from kenner.text.language import having, text_of
 
 _FOLDER = Path(__file__).resolve().parent
 _IMPORT = re.compile(r'^import (\w+|\{[^}]*\}) from "([^"]+)"(?: with \{[^}]*\})?;$', re.MULTILINE)
@@ -58,13 +60,14 @@ def _add(path: Path, modules: dict[Path, str]) -> None:
     source = "\n".join(line.strip() for line in lines if line.strip())
 
     def imported(match: re.Match[str]) -> str:
+        if match[2] == "kenner:words":
+            words = {language: json.loads(text_of(language, "widget.json")) for language in having("widget.json")}
+            return f"const {match[1]} = {json.dumps(words, ensure_ascii=False, separators=(',', ':'))};"
         _add(target := (path.parent / match[2]).resolve(), modules)
         return f"const {match[1]} = {_name(target)};"
 
     if path.suffix == ".css":
         modules[path] = f"new CSSStyleSheet();\n{_name(path)}.replaceSync({json.dumps(source.replace(chr(10), ' '))})"
-    elif path.suffix == ".json":
-        modules[path] = source
     else:
         exports = ", ".join(name for _, name in _EXPORT.findall(source))
         body = _EXPORT.sub(r"\1", _IMPORT.sub(imported, source))

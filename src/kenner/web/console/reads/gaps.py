@@ -8,13 +8,13 @@ from datetime import timedelta
 import numpy as np
 from sqlalchemy import Connection, exists, func, or_, select
 
-from kenner.agent.phrases import phrase
 from kenner.db.columns import now
 from kenner.db.tables.desk import messages, tickets
 from kenner.db.tables.solutions import solution_tickets, solutions
 from kenner.encoders.floats import Floats, multilingual
 from kenner.privacy.secrets import mask_secrets
 from kenner.services import Services
+from kenner.text.language import phrase
 
 DAYS, TICKETS = 90, 200
 
@@ -52,7 +52,7 @@ def gaps(services: Services) -> list[Gap]:
     asks_for_a_person = meanings[1:] @ meanings[0] >= _ALIKE
     found: list[Gap] = []
     for group in _groups(meanings[1:], left=~asks_for_a_person):
-        if not services.library.match(questions[group[0]].text, vectors[1 + group[0]]):
+        if not services.solutions.match(questions[group[0]].text, vectors[1 + group[0]]):
             found.append(Gap([questions[n] for n in group]))
         if len(found) == _SHOWN:
             break

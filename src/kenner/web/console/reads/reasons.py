@@ -13,7 +13,7 @@ from kenner.db.tables.desk import drafts, messages
 from kenner.db.tables.memory import memories
 from kenner.errors import NotFound
 from kenner.memory.store import Memory
-from kenner.solutions import shelf
+from kenner.solutions import store
 from kenner.text.tokens import count_tokens
 
 _REPLAYED = 20
@@ -65,7 +65,7 @@ def _past(conn: Connection, customer_id: str, until: datetime, message_id: str) 
 def _recalled(
     conn: Connection, memory: Memory, customer_id: str, sources: Sequence[Mapping[str, Any]]
 ) -> list[Recalled]:
-    solutions = shelf.by_id(conn, [one["id"] for one in sources if one["kind"] == "solution"])
+    solutions = store.by_id(conn, [one["id"] for one in sources if one["kind"] == "solution"])
     texts = {one.id: one.problem for one in solutions.values()}
     if bank := memory.find(conn, "customer", customer_id):
         wanted = memories.c.id.in_([int(one["id"]) for one in sources if one["kind"] == "fact"])

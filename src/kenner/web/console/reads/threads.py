@@ -54,6 +54,6 @@ def suggestions(services: Services, ticket_id: str) -> list[Listing]:
     with services.db.read() as conn:
         asked = [message.text for message in tickets.asked_in(conn, ticket_id)]
     queries = dict.fromkeys([asked[-1], max(asked, key=len), asked[0]] if asked else [])
-    matches = (match for query in queries for match in services.library.match(mask_secrets(query)))
+    matches = (match for query in queries for match in services.solutions.match(mask_secrets(query)))
     found = {match.id: match for match in matches}
-    return services.library.editor.listed(list(found.values())[:_SUGGESTIONS])
+    return services.solutions.editor.listed(list(found.values())[:_SUGGESTIONS])

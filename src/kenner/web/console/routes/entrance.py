@@ -9,7 +9,6 @@ from fastapi import Form, Request, Response
 from kenner.api.access import Wired
 from kenner.errors import NotAllowed
 from kenner.services import Services
-from kenner.text.language import Language
 from kenner.web.console.responses import LANGUAGE_COOKIE, redirect, render
 from kenner.web.console.visits import SESSION_COOKIE, Back, Inside, Visiting, console_router
 
@@ -31,7 +30,7 @@ def enter(
     services: Wired,
     invitation: Annotated[str, Form()] = "",
     token: Annotated[str, Form()] = "",
-    language: Annotated[Language | None, Form()] = None,
+    language: Annotated[str | None, Form(pattern="^[a-z]{2}$")] = None,
     next: Back = "/",
 ) -> Response:
     """Takes a form from any site, since that is how a host app sends its staff here."""
@@ -52,7 +51,9 @@ def leave(visit: Visiting) -> Response:
 
 
 @router.post("/language")
-def choose_language(visit: Visiting, language: Annotated[Language, Form()], back: Back = "/") -> Response:
+def choose_language(
+    visit: Visiting, language: Annotated[str, Form(pattern="^[a-z]{2}$")], back: Back = "/"
+) -> Response:
     response = visit.go(back)
     _keep(response, visit.request, visit.services, LANGUAGE_COOKIE, language)
     return response

@@ -13,7 +13,7 @@ router = console_router()
 
 @router.get("/review")
 def show_queue(visit: Visiting, paging: Paged) -> Response:
-    editor = visit.services.library.editor
+    editor = visit.services.solutions.editor
     found = editor.page(paging, "review")
     holds = {one.id: editor.decisions(Paging(1), "hold", one.id).items for one in found.items}
     return visit.page("review", found=found, holds=holds, cursor=paging.cursor)

@@ -1,0 +1,69 @@
+"""Fits how a later statement stands to an earlier one, on the pairs in scripts/pairs."""
+
+import random
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+from kenner.encoders.local import Encoders
+from kenner.meaning import kinds
+from kenner.meaning.classifier import Classifier, Sample, Training
+from kenner.meaning.relation import sample
+from kenner.meaning.statements import Statement, statements
+from kenner.memory.facts import clauses
+from kenner.memory.facts.extraction import told
+from scripts.fit.saving import ROOT, held_out, save_classifier
+
+TRAINING = Training(hidden=48, epochs=30, rate=6e-3, dropout=0.1, hidden_dropout=0.2)
+
+Example = tuple[Sample, str, int]
+
+
+def main(encoders: Encoders) -> None:
+    samples, labels, groups = zip(*_of_facts(encoders), *_of_advice(encoders), strict=True)
+    tried = held_out(samples, labels, groups, TRAINING)
+    right = Counter(
+        label for label, chances in zip(labels, tried, strict=True) if max(chances, key=chances.get) == label
+    )
+    shares = ", ".join(f"{label} {right[label] / count:.2f}" for label, count in Counter(labels).most_common())
+    print(f"{len(samples)} pairs. Held out, right: {shares}")
+    save_classifier("relation", Classifier.fit(samples, labels, TRAINING))
+
+
+def _pairs(name: str) -> list[list[str]]:
+    lines = (ROOT / "scripts" / "pairs" / f"{name}.txt").read_text(encoding="utf-8").splitlines()
+    return [line.split(" :: ") for line in lines if line]
+
+
+def _of_facts(encoders: Encoders) -> Iterator[Example]:
+    """A bank holds mostly facts that a message is not about, so each statement also meets a stranger."""
+    pairs, chance = _pairs("facts"), random.Random(0)
+    earlier = [one.without_asides() for one in statements(encoders, [text for _, text, _ in pairs])]
+    groups = {text: n for n, text in enumerate(dict.fromkeys(text for _, text, _ in pairs))}
+    messages = clauses.read(encoders, [text for _, _, text in pairs])
+    for (label, text, _), old, message in zip(pairs, earlier, messages, strict=True):
+        if said := [one.statement for one in told(encoders, message, third_persons=True)]:
+            new = max(said, key=lambda one: _nearness(old, one) + 0.2 * bool(one.runs("value")))
+            yield sample(old, new), "opposite" if label == "forget" else label, groups[text]
+            stranger = max(chance.sample(earlier, 2), key=lambda one: _nearness(one, new))
+            if not _may_be_related(stranger, old) and new.does["leans"] + new.does["hint"] < 0.5:
+                yield sample(stranger, new), "unrelated", groups[text]
+
+
+def _nearness(one: Statement, other: Statement) -> float:
+    return float(one.words.vector @ other.words.vector + one.english @ other.english) / 2
+
+
+def _may_be_related(one: Statement, other: Statement) -> bool:
+    ours, theirs = ({*each.keys_of(*each.runs("value")), *kinds.of_name(each.words.written)} for each in (one, other))
+    return _nearness(one, other) > 0.5 or not ours.isdisjoint(theirs)
+
+
+def _of_advice(encoders: Encoders) -> Iterator[Example]:
+    """Most relations hold the other way round too, and what a narrower text follows is nothing new after it."""
+    pairs = _pairs("advice")
+    earlier, later = (statements(encoders, [pair[side] for pair in pairs]) for side in (1, 2))
+    for n, ((label, _, _), old, new) in enumerate(zip(pairs, earlier, later, strict=True)):
+        yield sample(old, replace(new, does={"advice": 1.0})), label, n
+        if label not in ("same", "replaces"):
+            yield sample(new, replace(old, does={"advice": 1.0})), "same" if label == "narrower" else label, n

@@ -1,0 +1,127 @@
+"""How a later statement stands to an earlier one. Their vectors cannot tell: "Node 18" is closest to "Node 22"."""
+
+import math
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+from itertools import groupby
+from typing import Literal
+
+import numpy as np
+
+from kenner.encoders.floats import Floats, unit
+from kenner.meaning import kinds
+from kenner.meaning.classifier import Chances, Sample
+from kenner.meaning.statements import Statement
+from kenner.meaning.weights import stored
+from kenner.meaning.words import bare
+from kenner.text.literals import lacking, literals
+from kenner.text.opposites import denied, directions, is_negated
+
+Relation = Literal["same", "narrower", "opposite", "replaces", "beside", "unrelated"]
+"""The later one says nothing new; says all of the earlier and more; denies it; gives another value for the same thing;
+is of the same kind while both hold; or is about something else."""
+
+_MANNERS = ("changed", "added", "corrected")
+_OF_THE_MESSAGE = (f"message {name}" for name in (*_MANNERS, "ended"))
+DOINGS = ("fact", "leans", "hint", "ended", "forget", *_MANNERS, *_OF_THE_MESSAGE, "advice")
+
+_ROLES = ("value", "former", "other")
+_SHORTEST_PREFIX = 4
+
+
+def relations(earlier: Sequence[Statement], later: Statement) -> list[Chances]:
+    """For each earlier statement, the probability of each `Relation`."""
+    return stored("relation").predict([sample(one, later) for one in earlier])
+
+
+def differ_in_the_letter(earlier: str, later: str) -> bool:
+    """Whatever the classifier says, two texts are not the same if each has a literal of its own, or a denial."""
+    return bool(lacking(earlier, later) and lacking(later, earlier)) or any(_opposed(earlier, later))
+
+
+def sample(earlier: Statement, later: Statement) -> Sample:
+    equal, alike = _matches(earlier, later)
+    near = earlier.words.own @ later.words.own.T
+    old, new = ({role: one.weights(role) for role in _ROLES} for one in (earlier, later))
+    old["any"], new["any"] = sum(old.values()), sum(new.values())  # type: ignore[assignment]
+    features = [float(earlier.words.vector @ later.words.vector), float(earlier.english @ later.english)]
+    features += [*(later.does.get(name, 0.0) for name in DOINGS), *_by_kind(earlier, later)]
+    for ours, theirs in (("value", "value"), ("value", "former"), ("value", "any"), ("other", "any"), ("any", "any")):
+        features += [_covered(table, old[ours], new[theirs]) for table in (equal, alike, near)]
+    for ours, theirs in (("value", "value"), ("value", "any"), ("former", "any"), ("other", "any"), ("any", "any")):
+        features += [_covered(table.T, new[ours], old[theirs]) for table in (equal, alike, near)]
+    for ours, theirs in (("value", "value"), ("other", "other"), ("value", "former"), ("other", "former")):
+        features.append(float(_centre(earlier, old[ours]) @ _centre(later, new[theirs])))
+    for weights, table, found in ((old, near, alike), (new, near.T, alike.T)):
+        unmatched = 1 - found.max(axis=1)
+        features += [math.log1p(weights[role].sum()) for role in _ROLES]
+        features += [math.log1p((weights[role] * some).sum()) for role in _ROLES for some in (unmatched, 1 - unmatched)]
+        features += [float((weights[role] * unmatched * (1 - table.max(axis=1))).max()) for role in _ROLES]
+    lengths = np.array([len(bare(word)) for word in earlier.words.written])  # long words are the telling ones
+    features.append(math.log1p((old["other"] * alike.max(axis=1) * lengths).max()))
+    features.append(SequenceMatcher(None, _outline(earlier), _outline(later), autojunk=False).ratio())
+    features += [*_by_the_letter(earlier, later), *_by_the_letter(later, earlier), *_opposed(earlier.text, later.text)]
+    return Sample.single(features)
+
+
+def _matches(earlier: Statement, later: Statement) -> tuple[Floats, Floats]:
+    """For each pair of words: whether they are the same, and whether they nearly are (postgres, postgresql)."""
+    equal = [[float(not ours.isdisjoint(theirs)) for theirs in later.keys] for ours in earlier.keys]
+    ours, theirs = ([bare(word) for word in one.words.written] for one in (earlier, later))
+    within = [[float(_holds(one, other) or _holds(other, one)) for other in theirs] for one in ours]
+    return np.array(equal, np.float32), np.maximum(equal, within, dtype=np.float32)
+
+
+def _outline(statement: Statement) -> list[str]:
+    """Its words, with one blank for each value."""
+    blanked = (
+        "" if one["value"] > 0.5 else bare(word)
+        for word, one in zip(statement.words.written, statement.roles, strict=True)
+    )
+    return [word for word, _ in groupby(blanked)]
+
+
+def _holds(word: str, part: str) -> bool:
+    return len(part) >= _SHORTEST_PREFIX and part in word and not part.isdigit()
+
+
+def _covered(table: Floats, rows: Floats, columns: Floats) -> float:
+    """How well the words of one side, by their weights, are met by those of the other."""
+    return float(rows @ (table * np.minimum(2 * columns, 1)).max(axis=1) / (rows.sum() + 0.1))
+
+
+def _centre(statement: Statement, weights: Floats) -> Floats:
+    return unit(weights @ statement.words.own) * min(float(weights.sum()), 1)
+
+
+def _by_kind(earlier: Statement, later: Statement) -> list[float]:
+    """Of the values that only one of them has, and of their topics."""
+    ours, theirs = (one.kinds(but=other) for one, other in ((earlier, later), (later, earlier)))
+    about, about_there = (kinds.of_topic(one.topic) for one in (earlier, later))
+    pairs = ((ours, theirs), (ours, about_there), (about, theirs), (about, about_there))
+    known = (ours, theirs, about, about_there, ours and theirs and not ours & theirs)
+    return [*(float(bool(one & other)) for one, other in pairs), *(float(bool(one)) for one in known)]
+
+
+def _by_the_letter(one: Statement, other: Statement) -> list[float]:
+    ours, theirs = ({key for key in each.all_keys if key[:1].isdigit()} for each in (one, other))
+    finer = {number for number in ours if any(number.startswith(f"{coarse}.") for coarse in theirs)}
+    named = one.keys_of(*one.runs("value"))
+    return [
+        float(bool(ours)),
+        float(bool(ours - theirs - finer)),
+        float(bool(finer)),
+        float(bool(named) and named <= other.all_keys),
+        min(len(one.runs("value")), 3),
+        math.log1p(len(literals(one.text))),
+        math.log1p(len(lacking(one.text, other.text))),
+        math.log(len(one.keys)),
+        float(is_negated(one.text)),
+        float(any(len(word) > 1 and word[0].isupper() for run in one.runs("value") for word in one.said(run).split())),
+    ]
+
+
+def _opposed(earlier: str, later: str) -> list[float]:
+    ours, theirs = directions(earlier), directions(later)
+    turned = any((pair, 1 - side) in theirs - ours for pair, side in ours - theirs)
+    return [float(turned), float(bool(denied(earlier, later))), float(bool(denied(later, earlier)))]
