@@ -47,6 +47,11 @@ def test_it_hands_over_in_the_customers_language_when_it_knows_nothing(caller):
         ({"day": {"type": "string", "format": "date"}}, "Guten Morgen, bitte am 3.2.2027", {"day": "2027-02-03"}),
         ({"day": {"type": "string", "format": "date"}}, "tomorrow", {"day": "2027-01-02"}),
         ({"day": {"type": "string", "format": "date"}}, "on 01/02/2027", {}),
+        (
+            {"day": {"type": "string", "format": "date"}, "seats": {"type": "integer"}},
+            "The day after tomorrow for twenty two people",
+            {"day": "2027-01-03", "seats": 22},
+        ),
         ({"size": {"enum": ["small", "extra_large"]}}, "An Extra Large one", {"size": "extra_large"}),
     ],
 )

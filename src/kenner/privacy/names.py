@@ -45,10 +45,11 @@ class Sentence:
 
     @cached_property
     def candidates(self) -> list[int]:
-        """All words but the commonest in lower case that nobody is called."""
+        """All words but the commonest in lower case that nobody is called, and @handles, which a pattern finds."""
         pairs = enumerate(zip(self.tokens, self.folded, strict=True))
-        words = ((n, token[0], word) for n, (token, word) in pairs if any(map(str.isalpha, word)))
-        return [n for n, typed, word in words if not typed.islower() or not _is_commonplace(word)]
+        words = ((n, token, word) for n, (token, word) in pairs if any(map(str.isalpha, word)))
+        free = ((n, token[0], word) for n, token, word in words if not token.string.endswith("@", 0, token.start()))
+        return [n for n, typed, word in free if not typed.islower() or not _is_commonplace(word)]
 
     def tag(self, name: str, place: int) -> float:
         return float(self.tags[name][place]) if self.tags and 0 <= place < len(self.tokens) else 0.0

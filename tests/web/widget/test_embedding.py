@@ -96,6 +96,14 @@ def test_a_german_phone(visit, scheme, background):
         assert violations(page) == []
 
 
+def test_a_french_page(visit):
+    visit.host.body, visit.host.language = LAUNCHER, "fr-CA"
+    visit.open().button("Ouvrir le chat d’assistance").click()
+    expect(visit.say("Bonjour")).to_contain_text("Comment puis-je vous aider")
+    expect(visit.button("Parler à une personne")).to_be_visible()
+    assert violations(visit.page) == []
+
+
 def test_a_page_sets_the_theme(visit):
     chat = visit.open().page.locator("kenner-chat")
     chat.evaluate(
