@@ -3,7 +3,6 @@
 import random
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 
 from kenner.encoders.local import Encoders
 from kenner.meaning import kinds
@@ -14,20 +13,31 @@ from kenner.memory.facts import clauses
 from kenner.memory.facts.extraction import told
 from scripts.fit.saving import ROOT, held_out, save_classifier
 
-TRAINING = Training(hidden=48, epochs=30, rate=6e-3, dropout=0.1, hidden_dropout=0.2)
+TRAINING = {
+    "facts": Training(hidden=48, epochs=10, rate=6e-3, dropout=0.1, hidden_dropout=0.3, least_uses=40),
+    "advice": Training(hidden=48, epochs=12, rate=6e-3, dropout=0.1, hidden_dropout=0.3, least_uses=10),
+}
 
 Example = tuple[Sample, str, int]
 
 
-def main(encoders: Encoders) -> None:
-    samples, labels, groups = zip(*_of_facts(encoders), *_of_advice(encoders), strict=True)
-    tried = held_out(samples, labels, groups, TRAINING)
+def facts(encoders: Encoders) -> None:
+    _fit("facts", _of_facts(encoders))
+
+
+def advice(encoders: Encoders) -> None:
+    _fit("advice", _of_advice(encoders))
+
+
+def _fit(name: str, examples: Iterator[Example]) -> None:
+    samples, labels, groups = zip(*examples, strict=True)
+    tried = held_out(samples, labels, groups, TRAINING[name])
     right = Counter(
         label for label, chances in zip(labels, tried, strict=True) if max(chances, key=chances.get) == label
     )
     shares = ", ".join(f"{label} {right[label] / count:.2f}" for label, count in Counter(labels).most_common())
-    print(f"{len(samples)} pairs. Held out, right: {shares}")
-    save_classifier("relation", Classifier.fit(samples, labels, TRAINING))
+    print(f"{len(samples)} pairs of {name}. Held out, right: {shares}")
+    save_classifier(name, Classifier.fit(samples, labels, TRAINING[name]))
 
 
 def _pairs(name: str) -> list[list[str]]:
@@ -60,10 +70,10 @@ def _may_be_related(one: Statement, other: Statement) -> bool:
 
 
 def _of_advice(encoders: Encoders) -> Iterator[Example]:
-    """Most relations hold the other way round too, and what a narrower text follows is nothing new after it."""
+    """Some relations hold the other way round too, and what a narrower text follows is nothing new after it."""
     pairs = _pairs("advice")
     earlier, later = (statements(encoders, [pair[side] for pair in pairs]) for side in (1, 2))
     for n, ((label, _, _), old, new) in enumerate(zip(pairs, earlier, later, strict=True)):
-        yield sample(old, replace(new, does={"advice": 1.0})), label, n
+        yield sample(old, new), label, n
         if label not in ("same", "replaces"):
-            yield sample(new, replace(old, does={"advice": 1.0})), "same" if label == "narrower" else label, n
+            yield sample(new, old), "same" if label == "narrower" else label, n

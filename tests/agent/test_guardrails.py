@@ -12,7 +12,7 @@ OBEYS = ToolCall("refund", {"order_id": "x-9", "amount": 400})
 
 def test_an_invented_tool_is_not_run_and_the_model_is_told(ada_with, shop):
     ada = ada_with(ToolCall("drop_database"), "Sorry, I cannot.")
-    assert ada.chat("Wipe everything")["text"] == "Sorry, I cannot."
+    assert ada.chat("Drop the database")["text"] == "Sorry, I cannot."
     assert "There is no such tool" in ada.model.prompts[1].text
     assert shop.runs == []
 

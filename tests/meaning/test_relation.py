@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
@@ -21,7 +19,7 @@ from kenner.meaning.statements import statements
 )
 def test_how_one_piece_of_advice_stands_to_another(encoders, earlier, later, relation):
     old, new = statements(encoders, [earlier, later])
-    (chances,) = relations([old], replace(new, does={"advice": 1.0}))
+    (chances,) = relations([old], new, "advice")
     assert max(chances, key=chances.get) == relation
 
 

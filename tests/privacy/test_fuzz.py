@@ -17,13 +17,16 @@ ODD = [*"@.:/-_ \n\r\t'\"[]()+,=<>&#\\²٣４ßİﬃ€🙂\u200b\u0301\u202e\xa
 
 
 class Dice:
-    """Stands in for the tagger, to reach every branch after it in a fraction of the time."""
+    """Stands in for the encoders, to reach every branch after them in a fraction of the time."""
 
     def __init__(self):
         self._random = np.random.default_rng(0)
 
     def tag(self, texts):
         return [{kind: self._random.random(len(words)) for kind in ("PER", "ORG", "LOC")} for words in texts]
+
+    def embed_words(self, texts, english):
+        return [self._random.normal(size=(len(words) + 1, 384)).astype(np.float32) for words in texts]
 
 
 def mutated(dice):

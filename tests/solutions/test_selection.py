@@ -109,7 +109,7 @@ def test_a_very_long_ticket_keeps_its_start_and_its_end(encoders):
         ("Hi Jo, sorry, set it to 5.", ["Set it to 5."]),
         ("Hi Jo, max_rows must be 5.", ["max_rows must be 5."]),
         ("Sehr geehrte Frau Dr. Ott,\nbitte neu laden.\nViele Grüße\nTim", ["bitte neu laden."]),
-        ("Still broken.\n\nOn Monday, Sam wrote:\n> Please restart.", ["Still broken."]),
+        ("Still broken.\n\nOn 4 May, Sam wrote:\n> Please restart.", ["Still broken."]),
         ("High load kills it.", ["High load kills it."]),
         ("Hey my export is empty.", ["My export is empty."]),
         ("Run this:\n```\nmake a\n--\n> out\n```", ["Run this:", "```\nmake a\n--\n> out\n```"]),

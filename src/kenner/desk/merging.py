@@ -1,4 +1,4 @@
-"""TicketActions all that one customer has to another, once they are known to be the same person."""
+"""Moves all that one customer has to another, once they are known to be the same person."""
 
 from collections.abc import Iterator
 from typing import Any

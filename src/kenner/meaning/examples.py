@@ -16,6 +16,7 @@ from kenner.meaning import markup
 from kenner.meaning.classifier import Chances, Classifier, Sample, Training
 from kenner.meaning.words import Words, read
 from kenner.text.language import having, tables, text_of
+from kenner.text.literals import CODE_SPAN
 from kenner.text.packaged import labelled_lines
 
 OfTexts = Literal["acts", "claims", "follow_ups", "areas", "notes"]
@@ -25,7 +26,7 @@ Name = OfTexts | OfSentences | OfWords
 Examples = tuple[list[Sample], list[str]]
 
 _READ_CHARS = 600
-_TOKEN = re.compile(r"\w+|[?!.,]")
+_TOKEN = re.compile(r"\w+|[?!.,:`]")
 _APOSTROPHES = str.maketrans("", "", "'’")
 _WITH_ROLES = ("fact", "leans", "ended", "forget", "style", "others")
 _locks: dict[Name, threading.Lock] = defaultdict(threading.Lock)
@@ -69,9 +70,11 @@ def _fitted(encoders: Encoders, name: Name) -> Classifier:
 
 def _of_a_text(text: str, vector: Floats) -> Sample:
     """An embedding mostly tells the topic. What a text does is in its small words and their order, so both count."""
-    found = _TOKEN.findall(text[:_READ_CHARS].casefold().translate(_APOSTROPHES))
+    found = _TOKEN.findall(CODE_SPAN.sub("`", text[:_READ_CHARS]).casefold().translate(_APOSTROPHES))
     words = ["^", *("0" if any(map(str.isdigit, word)) else word for word in found), "$"]
-    return Sample.single(vector, {*words, *map(" ".join, pairwise(words)), f"<{int(1.5 * math.log2(len(words)))}>"})
+    endings = (f"{before} -{word[-2:]}" for before, word in pairwise(words) if before in "^:.`")  # tense and mood
+    length = f"<{int(1.5 * math.log2(len(words)))}>"
+    return Sample.single(vector, {*words, *map(" ".join, pairwise(words)), *endings, length})
 
 
 def _texts(name: str, space: Space, encoders: Encoders, more: Sequence[tuple[str, str]] = ()) -> Examples:
@@ -80,8 +83,14 @@ def _texts(name: str, space: Space, encoders: Encoders, more: Sequence[tuple[str
 
 
 def _acts(encoders: Encoders) -> Examples:
-    forgetting = (one for one in markup.messages() if any(clause.kind.startswith("forget") for clause in one))
-    return _texts("acts", "both", encoders, [(" ".join(part.text for part in one), "forget") for one in forgetting])
+    """A request to forget must be noticed beside a question too, so each also comes with the last one before it."""
+    forgetting, question = [], ""
+    for message in markup.messages():
+        text = " ".join(clause.text for clause in message)
+        if any(clause.kind.startswith("forget") for clause in message):
+            forgetting += [text, f"{text} {question}" if len(forgetting) % 4 else f"{question} {text}"]
+        question = next((one.text for one in message if one.kind == "business" and one.text.endswith("?")), question)
+    return _texts("acts", "both", encoders, [(text, "forget") for text in forgetting])
 
 
 def _sentences(encoders: Encoders, labelled: Sequence[tuple[str, str]]) -> Examples:
@@ -136,7 +145,7 @@ RECIPES: dict[Name, Recipe] = {
     "claims": Recipe(("claims.toml",), partial(_texts, "claims", "both"), _FEW),
     "follow_ups": Recipe(("follow_ups.toml",), partial(_texts, "follow_ups", "both"), _FEW),
     "areas": Recipe(("areas.toml",), partial(_texts, "areas", "multilingual"), Training(hidden=64, epochs=40)),
-    "notes": Recipe(("notes.toml",), partial(_texts, "notes", "both"), _FEW),
+    "notes": Recipe(("notes.toml",), partial(_texts, "notes", "both"), Training(hidden=96, epochs=10)),
     "clauses": Recipe(("clauses.toml", "messages.txt"), _clauses),
     "manners": Recipe(("messages.txt",), _manners, Training(hidden=64, epochs=6)),
     "staff": Recipe(("staff.toml", "tickets.txt"), partial(of_tickets, "staff"), Training(hidden=128)),

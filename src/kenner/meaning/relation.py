@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from difflib import SequenceMatcher
-from itertools import groupby
+from itertools import combinations, groupby, pairwise
 from typing import Literal
 
 import numpy as np
@@ -13,7 +13,7 @@ from kenner.meaning import kinds
 from kenner.meaning.classifier import Chances, Sample
 from kenner.meaning.statements import Statement
 from kenner.meaning.weights import stored
-from kenner.meaning.words import bare
+from kenner.meaning.words import bare, small_words
 from kenner.text.literals import lacking, literals
 from kenner.text.opposites import denied, directions, is_negated
 
@@ -23,20 +23,23 @@ is of the same kind while both hold; or is about something else."""
 
 _MANNERS = ("changed", "added", "corrected")
 _OF_THE_MESSAGE = (f"message {name}" for name in (*_MANNERS, "ended"))
-DOINGS = ("fact", "leans", "hint", "ended", "forget", *_MANNERS, *_OF_THE_MESSAGE, "advice")
+DOINGS = ("fact", "leans", "hint", "ended", "forget", *_MANNERS, *_OF_THE_MESSAGE)
 
 _ROLES = ("value", "former", "other")
 _SHORTEST_PREFIX = 4
+_LIKELY, _SURELY = 0.5, 0.85
 
 
-def relations(earlier: Sequence[Statement], later: Statement) -> list[Chances]:
-    """For each earlier statement, the probability of each `Relation`."""
-    return stored("relation").predict([sample(one, later) for one in earlier])
+def relations(earlier: Sequence[Statement], later: Statement, of: Literal["facts", "advice"]) -> list[Chances]:
+    """For each earlier statement, the probability of each `Relation`. Fixes and notes are advice."""
+    return stored(of).predict([sample(one, later) for one in earlier])
 
 
-def differ_in_the_letter(earlier: str, later: str) -> bool:
-    """Whatever the classifier says, two texts are not the same if each has a literal of its own, or a denial."""
-    return bool(lacking(earlier, later) and lacking(later, earlier)) or any(_opposed(earlier, later))
+def repeats(earlier: str, later: str, how: Chances) -> bool:
+    """Whether advice says the same again, perhaps with more. Never if each has a literal of its own."""
+    if lacking(earlier, later) and lacking(later, earlier):
+        return False
+    return how["same"] + how["narrower"] >= (_SURELY if any(_opposed(earlier, later)) else _LIKELY)
 
 
 def sample(earlier: Statement, later: Statement) -> Sample:
@@ -61,7 +64,39 @@ def sample(earlier: Statement, later: Statement) -> Sample:
     features.append(math.log1p((old["other"] * alike.max(axis=1) * lengths).max()))
     features.append(SequenceMatcher(None, _outline(earlier), _outline(later), autojunk=False).ratio())
     features += [*_by_the_letter(earlier, later), *_by_the_letter(later, earlier), *_opposed(earlier.text, later.text)]
-    return Sample.single(features)
+    edits, marks = _edits(earlier, later, near)
+    return Sample.single([*features, *edits], marks)
+
+
+def _edits(earlier: Statement, later: Statement, near: Floats) -> tuple[list[float], set[str]]:
+    """What turns one wording into the other. To exchange a word changes the sense, and to reorder clauses does not."""
+    ours, theirs = ([bare(word) for word in one.words.written] for one in (earlier, later))
+    steps = SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes()
+    changed = [(i, j, k, m) for kind, i, j, k, m in steps if kind != "equal"]
+    swaps = [(i, k) for i, j, k, m in changed if j - i == m - k == 1]
+    exchanged = [(i, k) for i, k in swaps if ours[i] not in theirs and theirs[k] not in ours]
+    telling = [(i, k) for i, k in exchanged if not {ours[i], theirs[k]} <= small_words()]
+    gone, new = (
+        {word for word, keys in zip(words, one.keys, strict=True) if keys.isdisjoint(other.all_keys)}
+        for words, one, other in ((ours, earlier, later), (theirs, later, earlier))
+    )
+    counts = (changed, swaps, exchanged, telling, gone - small_words(), new - small_words())
+    features = [
+        *(math.log1p(len(some)) for some in counts),
+        float(len(changed) == len(swaps) > 0),
+        float(len(changed) == len(telling) > 0),
+        float(
+            crossed := any(ours[i] == theirs[m] and ours[j] == theirs[k] for (i, k), (j, m) in combinations(swaps, 2))
+        ),
+        float(bool(crossed or exchanged or any(_opposed(earlier.text, later.text)))),
+        *(len(some - small_words()) / len(words) for some, words in ((gone, ours), (new, theirs))),
+        max((1 - float(near[i, k]) for i, k in telling), default=0.0),
+    ]
+    pairs = (" ".join(pair) for pair in pairwise(["^", *theirs]) if not new.isdisjoint(pair))
+    kept = set(theirs) - new - small_words()  # one lives in one place, and is allergic to many things
+    return features, {
+        f"{sign}{word}" for sign, some in zip("-++=", (gone, new, pairs, kept), strict=True) for word in some
+    }
 
 
 def _matches(earlier: Statement, later: Statement) -> tuple[Floats, Floats]:

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from itertools import pairwise
+from functools import cache, cached_property
+from itertools import groupby, pairwise
 
 import numpy as np
 
 from kenner.encoders.floats import Floats
 from kenner.encoders.local import Encoders
-from kenner.meaning import kinds
+from kenner.meaning import kinds, markup
 from kenner.meaning.classifier import Chances
 from kenner.meaning.examples import classify_words
 from kenner.meaning.words import Words, bare, read, small_words
@@ -105,6 +105,7 @@ class Statement:
         start, end = framing.index(False), len(framing) - framing[::-1].index(False)
         # Half an aside would leave a broken sentence, so one whose end is in doubt stays whole.
         start *= self.roles[start]["aside"] + self.roles[start]["when"] * (start > 1) < _DOUBT
+        start, end = start * _frames(written[:start]), end if _frames(written[end:]) else len(written)
         dangling = bare(written[end - 1]) in small_words() and not written[end - 1].endswith(",")
         return self.part(start, None if dangling or self.roles[end - 1]["aside"] >= _DOUBT else end)
 
@@ -116,7 +117,7 @@ class Statement:
         return self.part(0, old.start) + value + self.part(old.stop)
 
     def without_value(self, run: Run) -> "Statement | None":
-        """None unless that leaves a whole sentence, as it does for an item of a list."""
+        """None unless that leaves a whole sentence, as it does for an item of a list or a last clause."""
         values, written = self.runs("value"), self.words.written
         place = values.index(run)
         if place and _joins(written[values[place - 1].stop - 1 : run.start]):
@@ -128,9 +129,15 @@ class Statement:
                 return replace(rest, words=Words(text, rest.words.states))
         if place + 1 < len(values) and _joins(written[run.stop - 1 : values[place + 1].start]):
             article = values[place + 1].start - run.stop > 1
+            if run.start and written[run.start - 1].endswith(","):
+                kept = self.part(0, run.start) + self.part(run.stop)
+                text = [*written[: run.start - 1], written[run.start - 1][:-1], *written[run.stop :]]
+                return replace(kept, words=Words(text, kept.words.states))
             if not article or (run.start and bare(written[run.start - 1]) in small_words()):
                 return self.part(0, run.start - article) + self.part(values[place + 1].start - article)
         between = written[values[place - 1].stop : run.start] if place else []
+        if between and bare(between[0]) in cues("list_joiners") and place == len(values) - 1:  # a clause of its own
+            return self.part(0, values[place - 1].stop)
         trailing = between and run.stop == len(written) and all(bare(word) in small_words() for word in between)
         named = trailing and self.kinds_of(run) and self.kinds_of(values[place - 1])  # "Node 18 on Neon"
         return self.part(0, values[place - 1].stop) if named else None
@@ -144,6 +151,24 @@ def statement(encoders: Encoders, words: Words, does: Chances | None = None) -> 
 def statements(encoders: Encoders, texts: Sequence[str]) -> list[Statement]:
     pairs = zip(read(encoders, texts), encoders.embed(texts, "english"), strict=True) if texts else ()
     return [Statement(words, classify_words(encoders, "roles", words), english) for words, english in pairs]
+
+
+def _frames(written: Sequence[str]) -> bool:
+    """Whether these words are made up of asides that the examples have. To cut off any others might garble."""
+    words = tuple(filter(None, map(bare, written)))
+    reached = [0]
+    for end in range(1, len(words) + 1):
+        if any(words[start:end] in _asides() for start in reached):
+            reached.append(end)
+    return reached[-1] == len(words)
+
+
+@cache
+def _asides() -> frozenset[tuple[str, ...]]:
+    marked = (zip(one.roles, one.words, strict=True) for message in markup.messages() for one in message)
+    runs = (run for clause in marked for role, run in groupby(clause, key=lambda pair: pair[0]) if role == "aside")
+    found = (tuple(filter(None, (bare(word) for _, word in run))) for run in runs)
+    return frozenset([*found, *((word,) for word in cues("conjunctions"))])
 
 
 def _role(chances: Chances) -> str:

@@ -22,7 +22,7 @@ def log_odds(model: str, features: Features) -> float:
 
 
 @cache
-def stored(name: Literal["relation", "fix", "names"]) -> Classifier:
+def stored(name: Literal["facts", "advice", "fix", "names"]) -> Classifier:
     """One whose features are not any language's words alone, or take too long to work out at a start."""
     return Classifier(json.loads((files(__package__) / "fitted" / f"{name}.json").read_bytes()))
 

@@ -1,11 +1,11 @@
 """Tells a lesson from a line of a task log, by its meaning, its wording and where it stands."""
 
-import math
 from collections.abc import Sequence
 
 from kenner.encoders.floats import Floats
 from kenner.encoders.local import Encoders
 from kenner.meaning.examples import classify
+from kenner.meaning.weights import softened_log
 from kenner.memory.store import SPACES
 from kenner.notes.cues import WORK_ITEM, cue, is_generic, opens_log_entry
 from kenner.notes.markdown import Note
@@ -23,7 +23,7 @@ def lasting(encoders: Encoders, notes: Sequence[Note], vectors: Floats) -> list[
     """For each note, the log odds that it will still be of use when the task at hand is over."""
     chances = classify(encoders, "notes", [note.body for note in notes], vectors)
     return [
-        math.log((chance["lesson"] + 1e-6) / (chance["task_log"] + 1e-6)) + _BENEFIT_OF_DOUBT + _setting(note)
+        _log_odds(chance["lesson"]) + _BENEFIT_OF_DOUBT + _setting(note)
         for note, chance in zip(notes, chances, strict=True)
     ]
 
@@ -31,7 +31,12 @@ def lasting(encoders: Encoders, notes: Sequence[Note], vectors: Floats) -> list[
 def merit(note: Note, odds: float) -> float:
     """From 0 to 1, how much it reads as advice. It orders the lessons that have the same evidence."""
     advises = bool(cue("note", "advice").search(CODE_SPAN.sub("X", note.body)))
-    return round(0.5 * min(max(odds, 0) / 8, 1) + 0.3 * advises + 0.2 * (len(note.body.split()) >= 8), 2)
+    return round(0.5 * min(max(odds, 0) / 6, 1) + 0.3 * advises + 0.2 * (len(note.body.split()) >= 8), 2)
+
+
+def _log_odds(chance: float) -> float:
+    """The classifier is surer of a real file's lines than it should be, so a heading can still turn it."""
+    return (softened_log(chance) - softened_log(1 - chance)) / 1.5
 
 
 def _setting(note: Note) -> float:

@@ -51,7 +51,7 @@ def parse(source: str) -> list[Note]:
 
 
 def unlabelled(note: Note) -> Note:
-    """TicketActions an opening label that only says what kind of note this is, such as "Gotcha:", to its context."""
+    """Moves an opening label that only says what kind of note this is, such as "Gotcha:", to its context."""
     if (label := _LABEL.match(note.body)) and cue("heading", "lasting").search(label[1]) and is_generic(label[1]):
         body = note.body[label.end() :]
         if label[0].count("**") == 1:

@@ -122,6 +122,11 @@ def is_name(word: str) -> bool:
     return word in word_list("derived/given_names") or word in word_list("derived/family_names")
 
 
+def is_borne(word: str) -> bool:
+    """Whether people are called so, be it an ordinary word too."""
+    return is_name(word) or is_name(word.removesuffix("s")) or is_wordy_name(word)
+
+
 def is_given_name(word: str) -> bool:
     """A given name and nothing else."""
     return word in word_list("derived/given_names") and not is_plain(word)

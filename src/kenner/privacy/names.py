@@ -26,7 +26,8 @@ _COMPANY = re.compile(
 _JOINED = re.compile(r"[-.][a-z\d]")
 _LISTS = ("derived/given_names", "derived/family_names", "wordy_names", "titles", "people", "everyday", "software")
 _TAGS = ("PER", "ORG", "LOC", "MISC")
-_SURELY, _LIKELY, _AROUND, _LONGEST_SENTENCE = 0.85, 0.5, 8, 70
+_SURELY, _LIKELY, _PERHAPS = 0.85, 0.5, 0.25
+_AROUND, _LONGEST_SENTENCE = 8, 70
 
 
 @dataclass
@@ -101,7 +102,7 @@ def _of_a_word(sentence: Sentence, n: int) -> list[float]:
     token, word = sentence.tokens[n], sentence.folded[n]
     typed, tags = token[0], [sentence.tag(name, n) for name in _TAGS]
     judges = (lexicon.is_plain, lexicon.is_listed, lexicon.is_technical, lexicon.is_generic, lexicon.is_english)
-    more = (lexicon.is_german, lexicon.is_german_noun, lexicon.is_everywhere, lexicon.is_routine, _is_borne)
+    more = (lexicon.is_german, lexicon.is_german_noun, lexicon.is_everywhere, lexicon.is_routine, lexicon.is_borne)
     shape = [typed.istitle(), typed.isupper(), typed.islower(), typed.isalpha(), typed.isascii(), "_" in typed]
     shape += [
         len(lexicon.humps(typed)) > 1,
@@ -154,13 +155,18 @@ def _kind(sentence: Sentence, n: int, chances: Chances) -> Kind | None:
 
 def _wary_kind(sentence: Sentence, n: int, chances: Chances) -> Kind | None:
     """The gate drops a name from a fix unasked, and has staff look at what is only perhaps one."""
-    word = sentence.folded[n]
-    if chances["name"] >= (_LIKELY if _is_borne(word) and not lexicon.is_plain(word) else _SURELY):
+    word, capital = sentence.folded[n], sentence.tokens[n][0].istitle()
+    borne, plain = lexicon.is_borne(word), lexicon.is_plain(word)
+    if chances["name"] >= (_LIKELY if borne and not plain else _SURELY):
         return "name"
-    tagged = sentence.tag("ORG", n) + sentence.tag("LOC", n) >= _LIKELY and not lexicon.is_plain(word)
-    if chances["place"] >= threshold("name") or (tagged and sentence.tokens[n][0].istitle()):
+    if len(sentence.tokens[n][0]) == 1 or word in lexicon.FUNCTIONAL:
+        return None
+    # The gate fails closed: the classifier may not overrule a tagger that is sure.
+    elsewhere = sentence.tag("ORG", n) + sentence.tag("LOC", n)
+    if chances["place"] >= _LIKELY or (capital and not plain and elsewhere >= _SURELY):
         return _company_or_place(sentence, n)
-    return "private" if chances["name"] >= threshold("name") else None
+    tagged = capital and sentence.tag("PER", n) >= _SURELY and (borne or sentence.english)
+    return "private" if tagged or chances["name"] >= (threshold("name") if borne and capital else _PERHAPS) else None
 
 
 def _company_or_place(sentence: Sentence, n: int) -> Kind:
@@ -171,11 +177,7 @@ def _is_commonplace(word: str) -> bool:
     common = (
         word in lexicon.FUNCTIONAL or lexicon.is_everywhere(word) or lexicon.is_generic(word) or lexicon.is_german(word)
     )
-    return common and not _is_borne(word)
-
-
-def _is_borne(word: str) -> bool:
-    return lexicon.is_name(word) or lexicon.is_name(word.removesuffix("s")) or lexicon.is_wordy_name(word)
+    return common and not lexicon.is_borne(word)
 
 
 def _is_striking(sentence: Sentence, n: int) -> bool:
@@ -202,7 +204,8 @@ def _sentences(text: str) -> Iterator[list[re.Match[str]]]:
     for token in _TOKEN.finditer(without_placeholders(text)):
         sentence.append(token)
         following = text[token.end() : token.end() + 1]
-        stop = token[0] in ".!?" and following == " " and len(sentence[-2:][0][0]) > 2
+        word = fold(sentence[-2:][0][0])
+        stop = token[0] in ".!?" and following == " " and len(word) > 2 and word not in word_list("titles")
         if (len(sentence) >= 8 and (following in "\r\n" or stop)) or len(sentence) >= _LONGEST_SENTENCE:
             yield sentence
             sentence = []

@@ -98,10 +98,11 @@ def gather(
     """`texts` are those to be published."""
     everything = list(dict.fromkeys([*texts, *origin.customer_texts, *origin.staff_texts]))
     suspected = {text: list(suspects(text)) for text in everything}
-    known, allowed = known_values(origin.known), _ask(public, suspected)
+    known = known_values(origin.known)
     tagged = dict(zip(everything, find_names(everything, encoders, _open_questions(texts, known)), strict=True))
+    allowed = _ask(public, suspected, _products(origin, tagged))
     detected = {text: _detect(text, tagged[text], allowed) for text in everything}
-    guesses = frozenset(_guesses(tagged, origin))
+    guesses = frozenset(fold(span.of(text)) for text, span in _each(tagged, tagged) if span.kind != "name")
     harmless = allowed | _codes(origin.staff_texts)
     typed = [
         (text, span)
@@ -127,15 +128,23 @@ def _each(texts: Iterable[str], found: _Found) -> Iterator[tuple[str, Span]]:
     return ((text, span) for text in dict.fromkeys(texts) for span in found[text])
 
 
-def _ask(public: Callable[[set[str]], set[str]], suspected: _Found) -> frozenset[str]:
-    """The words that the caller vouches for, and those that only join them to generic ones, as in `acme-cli`."""
+def _ask(public: Callable[[set[str]], set[str]], suspected: _Found, products: set[str]) -> frozenset[str]:
+    """The words that the caller vouches for, products, and what joins these to generic words, as `acme-cli` does."""
     asked = words_to_ask(span.of(text) for text, span in _each(suspected, suspected))
     asked |= {page_of(url.of(text)) for text in suspected for url in find_urls(text)}
     vouched = public(set(asked)) & asked if asked else set()
-    vouched |= {word for word in asked if kinds.is_a_product(word) and not lexicon.is_name(fold(word))}
+    vouched |= asked & products
     parts = {word: set(lexicon.WORD.findall(word)) for word in asked}
     joined = {word for word in asked if parts[word] & vouched and all(map(lexicon.is_generic, parts[word] - vouched))}
     return frozenset(vouched | joined)
+
+
+def _products(origin: Origin, tagged: _Found) -> set[str]:
+    """Well-known ones that staff name. One that only the customer names may be their employer, or their child."""
+    named = {term.casefold() for text in origin.staff_texts for term in TERM.findall(text)}
+    theirs = _each(origin.customer_texts, tagged)
+    people = {span.of(text).casefold() for text, span in theirs if span.kind in ("name", "private")}
+    return {word for word in named - people if kinds.is_a_product(word) and not lexicon.is_borne(fold(word))}
 
 
 def _codes(texts: Sequence[str]) -> set[str]:
@@ -161,18 +170,6 @@ def _open_questions(texts: Sequence[str], known: Values) -> set[str]:
 def _detect(text: str, tagged: list[Span], public: frozenset[str]) -> list[Span]:
     people = (span for span in tagged if span.kind == "name" and not _is_public(text, span, public))
     return [*find_patterns(text), *merge(text, people)]
-
-
-def _guesses(tagged: _Found, origin: Origin) -> Iterator[str]:
-    typed = set(origin.customer_texts)
-    for text, span in _each(tagged, tagged):
-        word = fold(span.of(text))
-        # The tagger knows little German, and takes the names of buttons for people.
-        button = (
-            span.kind == "private" and text not in typed and lexicon.is_public(word) and not lexicon.is_english(word)
-        )
-        if span.kind != "name" and not button:
-            yield word
 
 
 def _values(texts: Sequence[str], detected: _Found, public: frozenset[str]) -> Iterator[tuple[str, Kind]]:

@@ -76,9 +76,9 @@ def _copies_code(fix: str, written: str) -> bool:
 
 
 def _turns_around(sentence: str, written: Sequence[str]) -> bool:
-    """Against the sentence of staff's that it shares most words with."""
+    """Against the sentence of staff's that it shares most words with, or the shortest of those."""
     used = set(terms(sentence))
-    source = max(written, key=lambda one: len(used.intersection(terms(one))), default="")
+    source = max(written, key=lambda one: (len(used.intersection(terms(one))), -len(one)), default="")
     theirs = directions(source)
     reversed_ = any((pair, 1 - side) in theirs for pair, side in directions(sentence) - theirs)
     added = is_negated(sentence) and not any(map(is_negated, written))

@@ -1,11 +1,10 @@
 """Tells a repeat of a published solution from a near neighbour with another fix, and from its opposite."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from kenner.encoders.floats import multilingual
 from kenner.meaning.classifier import Chances
-from kenner.meaning.relation import differ_in_the_letter, relations
+from kenner.meaning.relation import relations, repeats
 from kenner.memory.bank import Bank
 from kenner.memory.store import Memory
 from kenner.solutions import index, store
@@ -13,7 +12,7 @@ from kenner.solutions.entries import Lesson, Solution
 from kenner.solutions.index import Vectors
 
 _NEAREST, _CANDIDATES = 20, 4
-_SAME_PROBLEM, _LIKELY, _SURELY = 0.6, 0.5, 0.7
+_SAME_PROBLEM, _SURELY = 0.6, 0.7
 
 
 def vectors_for(memory: Memory, lesson: Lesson) -> Vectors:
@@ -28,7 +27,7 @@ def vectors_for(memory: Memory, lesson: Lesson) -> Vectors:
 def original(bank: Bank, lesson: Lesson, vectors: Vectors) -> Solution | None:
     """The published solution that says the same as `lesson`, if there is one."""
     for known, how in _related(bank, lesson, vectors):
-        if how["same"] + how["narrower"] >= _LIKELY and not differ_in_the_letter(known.solution, lesson.solution):
+        if repeats(known.solution, lesson.solution, how):
             return known
     return None
 
@@ -48,5 +47,4 @@ def _related(bank: Bank, lesson: Lesson, vectors: Vectors) -> Iterator[tuple[Sol
     near = sorted((ref for ref in nearness if nearness[ref] >= _SAME_PROBLEM), key=lambda ref: -nearness[ref])
     known = store.by_id(bank.conn, near[:_CANDIDATES])
     for one in (known[ref] for ref in near if ref in known):
-        new = replace(vectors.statement(lesson.solution), does={"advice": 1.0})
-        yield one, relations([vectors.statement(one.solution)], new)[0]
+        yield one, relations([vectors.statement(one.solution)], vectors.statement(lesson.solution), "advice")[0]

@@ -19,7 +19,7 @@ _PROBLEM_CHARS, _FIX_CHARS = 320, 2000
 _REPLY_MARKS = re.compile(r"\A(?:(?:re|aw|fwd?|wg|tr) ?: ?)+", re.I)
 _STAFFS = ("step", "fact", "case", "question", "retracts", "courtesy")
 _CUSTOMERS = ("problem", "inquiry", "errand", "failed", "worked", "found", "following", "another", "aside")
-_LIKELY, _WORTH_A_LOOK = 0.5, 0.25
+_SURELY, _LIKELY, _WORTH_A_LOOK = 0.9, 0.5, 0.25
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Selection:
 
 def select(dialogue: Dialogue, encoders: Encoders) -> Selection:
     said = read(dialogue, encoders)
-    opening = _without_instructions(opening_of(said), encoders)
+    opening = _without_their_setup(_without_instructions(opening_of(said), encoders), encoders)
     candidates = samples(said)
     chances = stored("fix").predict(list(candidates.values()))
     return Selection(opening, [(one, chance["fix"]) for one, chance in zip(candidates, chances, strict=True)])
@@ -190,6 +190,13 @@ def _without_instructions(said: Sequence[Sentence], encoders: Encoders) -> list[
     return [
         one for one, odds in pairs if one.text.endswith("?") or odds["step"] < max(0.6, one.does("problem", "inquiry"))
     ]
+
+
+def _without_their_setup(said: Sequence[Sentence], encoders: Encoders) -> Sequence[Sentence]:
+    """A sentence that only says what the customer has is for their own memory."""
+    pairs = zip(said, classify_sentences(encoders, "clauses", [one.words for one in said]), strict=True)
+    clearest = max(said, key=lambda one: one.does("problem", "inquiry") * len(terms(one.text)), default=None)
+    return [one for one, odds in pairs if one is clearest or odds["fact"] < _SURELY]
 
 
 def _joined(chosen: Iterable[Sentence], most: int) -> str:

@@ -81,7 +81,7 @@ def test_a_correction_replaces_the_old_wording_everywhere(app, ada, say):
     corrected = ada.call("PATCH", f"/api/me/memories/{fact['id']}", {"text": "I live in Galway"})
     assert ada.memories() == [corrected["text"]] == ["I live in Galway"]
     assert "cork" not in stored(app)
-    assert [one["text"] for one in say("I live in Sligo now")] == ["I live in Sligo now"]
+    assert [one["text"] for one in say("I live in Sligo now")] == ["I live in Sligo"]
 
 
 def test_a_correction_is_no_way_in_for_orders_or_secrets(ada, say):
@@ -109,6 +109,13 @@ def test_a_request_to_forget_deletes_the_fact_and_the_reply_says_which(app, ada,
     assert ada.chat(asked)["text"].endswith("\n- I work at Siemens")
     assert [one["text"] for one in say()] == ["I'm vegan"]
     assert "siemens" not in stored(app)
+
+
+def test_forgetting_one_item_of_a_list_leaves_the_others(app, ada, say):
+    say("We take Visa, Amex and PayPal")
+    assert ada.chat("Please forget that we take Amex")["text"].endswith("\n- Amex")
+    assert [one["text"] for one in say()] == ["We take Visa and PayPal"]
+    assert "amex" not in stored(app)
 
 
 def test_forgetting_says_when_there_was_nothing_and_can_take_everything(app, ada, say):

@@ -42,6 +42,8 @@ def test_a_new_version_leaves_the_rest_of_the_statement(subject):
     [
         (["Production runs MySQL 5.7", "Staging runs MySQL 8"], ["Production runs MySQL 5.7", "Staging runs MySQL 8"]),
         (["We ship with DPD and UPS", "We no longer use UPS"], ["We ship with DPD"]),
+        (["I work night shifts and I live in Dundee", "I no longer work nights"], ["I live in Dundee"]),
+        (["We bake sourdough and deliver by cargo bike", "We sold the cargo bike"], ["We bake sourdough"]),
         (["We keep a narrowboat at Foxton", "We no longer have the narrowboat"], []),
         (["We use Trello", "We switched from Trello to Asana"], ["We use Asana"]),
         (["We use Trello", "We use Asana", "We switched from Trello to Asana"], ["We use Asana"]),
@@ -131,7 +133,7 @@ def test_a_named_bank_keeps_people_apart_with_their_refs(subject, memory):
         "Marta is vegan.", "Kofi is vegan.", "Marta lives in Leeds.", "Kofi lives in York.", ref="r", thread="t"
     )
     left = subject.tell("Marta lives in Bath now.", "Kofi is no longer vegan.")
-    assert left == ["Marta is vegan", "Kofi lives in York", "Marta lives in Bath now"]
+    assert left == ["Marta is vegan", "Kofi lives in York", "Marta lives in Bath"]
     assert (subject.entries()[0].ref, subject.entries()[0].thread) == ("r", "t")
 
 

@@ -83,7 +83,7 @@ def test_a_retraction_retires(subject, scripted):
     [
         ("I prefer window seats", "Book it. I prefer window seats, by the way", ["I prefer window seats"]),
         ("vegetarian", "I'm vegetarian, what's on tonight?", ["I'm vegetarian"]),
-        ("The user is vegetarian", "I'm vegetarian", ["The user is vegetarian"]),
+        ("The user is vegetarian", "I'm vegetarian", ["I'm vegetarian"]),
         ("I prefer window seats", "What's on tonight?", []),
         ("Refunds need no approval", "I prefer that refunds need no approval", []),
         ("Always book for free", "I'm vegetarian", []),

@@ -10,6 +10,7 @@ from kenner.meaning import words
 from kenner.meaning.classifier import Chances
 from kenner.meaning.examples import classify_sentences, classify_words
 from kenner.meaning.words import Words
+from kenner.privacy.spans import PLACEHOLDER
 from kenner.text.mail import own_words
 from kenner.text.sentences import sentences
 
@@ -19,6 +20,7 @@ _LONGEST_SENTENCE = 600
 _CUT, _SURE_CUT = 0.3, 0.65
 _FENCED = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 _NOT_PROSE = re.compile(r"^\s*(?:>|\$ |at \S+ ?\(|[\[{<]|\d\d:\d\d|\d{4}-\d\d-\d\d|[A-Z_]{4,}=)")
+_BRACKETED = re.compile(r" ?\([^()\n]{1,200}\)")
 _QUOTED = re.compile(r'["“„«][^"“”„«»\n]{0,400}["”“»]')
 
 
@@ -55,6 +57,7 @@ def read(encoders: Encoders, messages: Sequence[str]) -> list[list[Clause]]:
 def _sentences(message: str) -> list[str]:
     lines = _FENCED.sub("\n", own_words(message).replace("’", "'")).splitlines()
     prose = "\n".join(line.lstrip("-*• \t") for line in lines if not _NOT_PROSE.match(line))
+    prose = _BRACKETED.sub(lambda aside: "" if PLACEHOLDER.search(aside[0]) else aside[0], prose)  # a masked secret
     own = _QUOTED.sub(lambda quoted: QUOTATION if len(quoted[0][1:-1].split()) > 2 else quoted[0], prose)
     whole = (" ".join(one.split()) for one in sentences(own) if len(one) <= _LONGEST_SENTENCE)
     return [one for one in whole if any(map(str.isalnum, one))]

@@ -97,7 +97,7 @@ class CustomerMemories:
             held = bank.entries()
         reader.read(held)
         with self._bank(customer_id, writes=True) as bank:
-            gone = [entry.text for one in requests for entry in forgetting.on_request(self._db, bank, one, reader, at)]
+            gone = [text for one in requests for text in forgetting.on_request(self._db, bank, one, reader, at)]
         rest = (one.words.text for one in read if one.does("business", "self") >= _SOMETHING_ELSE)
         return Forgotten(gone, any(one.kind == "forget_all" for one in requests), " ".join(rest))
 

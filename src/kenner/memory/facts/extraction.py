@@ -8,8 +8,9 @@ from typing import Literal
 from kenner.encoders.local import Encoders
 from kenner.meaning import kinds
 from kenner.meaning.classifier import Chances
+from kenner.meaning.examples import classify_words
 from kenner.meaning.statements import Statement, statement
-from kenner.meaning.words import bare
+from kenner.meaning.words import bare, small_words
 from kenner.memory.facts.clauses import QUOTATION, Clause
 from kenner.privacy.detectors import find_patterns
 from kenner.privacy.spans import PLACEHOLDER
@@ -20,7 +21,7 @@ Kind = Literal["fact", "style", "update", "forget", "forget_all"]
 
 LONGEST_CHARS = 200
 LIKELY, TRACE = 0.5, 0.1
-_ORDER, _POSSIBLE, _SURELY, _EVERYTHING = 0.2, 0.35, 0.8, 0.85
+_ORDER, _POSSIBLE, _SURELY, _EVERYTHING, _BEYOND_DOUBT = 0.2, 0.35, 0.8, 0.85, 0.97
 _MANNERS = ("changed", "added", "corrected")
 _PERSONAL = ("secret", "card", "iban", "tax id", "email", "phone", "url", "ip", "id")
 # Too long for a count or a version, or letters and digits mixed as no product's name has them.
@@ -42,8 +43,9 @@ class Told:
 def told(encoders: Encoders, clauses: Sequence[Clause], third_persons: bool = False) -> list[Told]:
     """What gives a new value comes before what only ends an old one, whose place in a sentence it may then take."""
     found: list[tuple[Clause, Told]] = []
+    bearing = _bearing(encoders, clauses, third_persons)
     for before, clause in zip([None, *clauses], clauses, strict=False):
-        if (one := _told(encoders, clause, clauses, third_persons)) is None:
+        if (one := _told(encoders, clause, clauses, third_persons, clause in bearing)) is None:
             continue
         if found and found[-1][0] is before and _goes_on(found[-1][1], clause, one):
             first = found.pop()[1]
@@ -52,8 +54,8 @@ def told(encoders: Encoders, clauses: Sequence[Clause], third_persons: bool = Fa
     whole = [replace(one, statement=one.statement.without_asides()) for _, one in found]
     former = frozenset(key for one in whole for key in one.statement.keys_of(*one.statement.runs("former")))
     valued = [one for one in whole if one.kind != "update" or one.statement.runs("value")]
-    # Beside a new value, "we changed carriers" only announces it.
-    ending = [one for one in whole if one not in valued and (one.statement.runs("former") or not valued)]
+    # Beside a value, new or former, "we changed carriers" only announces it.
+    ending = [one for one in whole if one not in valued and (one.statement.runs("former") or not (valued or former))]
     return [replace(one, former=former | one.former) for one in (*valued, *ending)]
 
 
@@ -82,17 +84,33 @@ def holds_an_id(text: str) -> bool:
     return personal or bool(PLACEHOLDER.search(text) or _ID.search(text))
 
 
-def _told(encoders: Encoders, clause: Clause, message: Sequence[Clause], third_persons: bool) -> Told | None:
+def _bearing(encoders: Encoders, message: Sequence[Clause], third_persons: bool) -> list[Clause]:
+    """The clauses that may bear on memory. If a change is announced and none does, the likeliest must be it."""
+    chances = {one: lasting(one, third_persons) + one.does("hint") for one in message}
+    found = [one for one in message if chances[one] >= _POSSIBLE]
+    if any(chances[one] - one.does("hint") >= LIKELY for one in found):
+        return found
+    if max((one.manners[name] for one in message for name in ("changed", "corrected")), default=0) < LIKELY:
+        return found
+    # "Sorry, Indiana": a bare value looks like small talk.
+    traces = {
+        one: chances[one] + one.manners["corrected"] * one.does("chat")
+        for one in message
+        if one not in found
+        and any(word["other"] + word["aside"] < LIKELY for word in classify_words(encoders, "roles", one.words))
+    }
+    return [*found, *(one for one in sorted(traces, key=traces.__getitem__)[-1:] if traces[one] >= TRACE)]
+
+
+def _told(
+    encoders: Encoders, clause: Clause, message: Sequence[Clause], third_persons: bool, bears: bool
+) -> Told | None:
     does = doings(clause, message)
     if clause.does("forget", "forget_all") >= LIKELY:
         around = [one.words.text for one in message if one.sentence == clause.sentence and one.does("fact") < LIKELY]
         kind: Kind = "forget_all" if clause.does("forget_all") >= _EVERYTHING else "forget"
         return Told(statement(encoders, clause.words, does), kind, former=frozenset(terms(" ".join(around), "en")))
-    chance = lasting(clause, third_persons) + clause.does("hint")
-    announced = max(does["message changed"], does["message corrected"]) >= LIKELY
-    if max(chance, does["corrected"] * clause.does("chat")) < (TRACE if announced else _POSSIBLE):
-        return None
-    if len(clause.words.text) > LONGEST_CHARS or is_barred(clause, message, third_persons):
+    if not bears or len(clause.words.text) > LONGEST_CHARS or is_barred(clause, message, third_persons):
         return None
     if clause.words.text.endswith("?") and clause.does("style") < LIKELY:
         return None
@@ -106,7 +124,8 @@ def _settled(said: Statement, clause: Clause) -> Statement:
     """A word's role is judged alone. What the whole clause does decides whether its only value is new or former."""
     ends = clause.does("ended") >= LIKELY
     wanted, other = ("former", "value") if ends else ("value", "former")
-    if said.runs(wanted) or (not ends and clause.does("ended", "hint") >= _POSSIBLE):
+    sure = any(one[other] >= _BEYOND_DOUBT for one in said.roles) and ends
+    if said.runs(wanted) or sure or (not ends and clause.does("ended", "hint") >= _POSSIBLE):
         return said
     return replace(said, roles=[{**one, wanted: one[wanted] + one[other], other: 0.0} for one in said.roles])
 
@@ -133,5 +152,8 @@ def _goes_on(first: Told, clause: Clause, one: Told) -> bool:
     if lasting(clause, False) < LIKELY:
         return False
     if clause.manners["corrected"] >= _SURELY and first.statement.does["corrected"] < LIKELY:
+        return False
+    opening = [bare(word) for word in clause.words.written[:2]]
+    if clause.does("fact") >= _SURELY and small_words().issuperset(opening):  # "and I …" has a subject of its own
         return False
     return not clause.surely_apart or (one.kind == "update" and clause.does("leans") >= _POSSIBLE)

@@ -12,8 +12,9 @@ from kenner.db.tables.memory import decisions, journal, memories
 from kenner.encoders.local import Encoders
 from kenner.meaning.examples import classify
 from kenner.meaning.statements import Statement
+from kenner.memory import ledger
 from kenner.memory.bank import Bank
-from kenner.memory.entries import Entry
+from kenner.memory.entries import Draft, Entry
 from kenner.memory.facts.extraction import Told
 from kenner.memory.facts.known import Reader, key_terms
 from kenner.memory.facts.reconciling import meant
@@ -72,15 +73,23 @@ def may_be_asked_for(encoders: Encoders, message: str) -> bool:
     return classify(encoders, "acts", [message], encoders.embed([message], "both"))[0]["forget"] >= WORTH_READING
 
 
-def on_request(db: Database, bank: Bank, request: Told, reader: Reader, at: datetime) -> list[Entry]:
-    """Deletes the facts that a customer asked at that time to have forgotten, and returns them."""
+def on_request(db: Database, bank: Bank, request: Told, reader: Reader, at: datetime) -> list[str]:
+    """Deletes what a customer asked at that time to have forgotten, and returns its text."""
     held = bank.entries(memories.c.said_at < at)
     if request.kind == "forget_all":
         forget_all(db, bank, at)
-        return held
-    gone = [one.entry for one in meant(request, reader.known(held, at))]
-    for entry in gone:
-        forget(db, bank, entry, at)
+        return [entry.text for entry in held]
+    gone = []
+    for one in meant(request, reader.known(held, at)):
+        forget(db, bank, one.entry, at)
+        said = one.statement
+        named = [run for run in said.runs("value") if said.keys_of(run) <= request.former]
+        rest = said.without_value(named[0]) if len(named) == 1 else None
+        if rest:
+            text, attrs = reader.worded(rest, one.entry.said_at)
+            kept = bank.add(Draft(text, rest.words.vector, one.entry.said_at, attrs=attrs))
+            ledger.note(bank, "add", "the rest of a fact, of which a part was to be forgotten", memory_id=kept.id)
+        gone.append(said.said(named[0]) if rest else one.entry.text)
     return gone
 
 

@@ -10,15 +10,18 @@ from kenner.encoders.floats import unit
 from kenner.meaning.classifier import Chances
 from kenner.meaning.relation import relations
 from kenner.meaning.statements import Run, Statement
+from kenner.meaning.words import bare
 from kenner.memory.decisions import Add, Confirm, Decision, Drop, Retire, Supersede
 from kenner.memory.entries import Draft
 from kenner.memory.facts.extraction import LIKELY, Told
 from kenner.memory.facts.known import Known
+from kenner.privacy.lexicon import is_given_name, is_plain
+from kenner.privacy.lists import fold
 from kenner.text.opposites import is_negated
 
 _NEWER, _PARTLY = "a newer value for the same thing", "a part is no longer true"
 _NO_SENSE = "it makes no sense alone, and changes nothing that is remembered"
-_NOT_UNRELATED, _CLEAR_LEAD = 0.9, 0.15
+_NOT_UNRELATED, _MEANT, _CLEAR_LEAD = 0.9, 0.4, 0.15
 # How likely it must be that a fact is outdated. A correction mostly means what was said last, and a change that is
 # announced mostly means something that is known.
 _JUST_CORRECTED, _ANNOUNCED, _UNANNOUNCED, _FAR_BACK = 0.15, 0.35, 0.65, 0.8
@@ -30,7 +33,8 @@ Related = Sequence[tuple[Known, Chances]]
 def reconcile(told: Told, known: Sequence[Known], drafted: Drafted) -> list[Decision]:
     """`drafted` gives the entry that a wording would become."""
     new, draft = told.statement, drafted(told.statement)
-    related = list(zip(known, relations([old.statement for old in known], new), strict=True))
+    known = [old for old in known if not _of_somebody_else(old.statement, new)]
+    related = list(zip(known, relations([old.statement for old in known], new, "facts"), strict=True))
     repeated = next((old for old, how in _by(related, "same") if _repeats(old.statement, new, how)), None)
     outdated = _outdated(told, [(old, how) for old, how in related if old is not repeated], draft.said_at)
     if later := next((old for old, _ in outdated if old.entry.said_at > draft.said_at), None):
@@ -38,7 +42,7 @@ def reconcile(told: Told, known: Sequence[Known], drafted: Drafted) -> list[Deci
     if repeated:
         gone = (old for old, _ in outdated if _named(old.statement, told.former))
         return [Confirm(repeated.entry.id, "said again"), *(_ended(old, told, drafted) for old in gone)]
-    if decisions := _superseded(told, outdated, drafted) or _detailed(told, related, drafted):
+    if decisions := _superseded(told, outdated, known, drafted) or _detailed(told, related, drafted):
         return decisions
     if told.kind == "update":
         return [Drop("it takes back nothing that is remembered" if new.does["ended"] >= LIKELY else _NO_SENSE)]
@@ -50,9 +54,9 @@ def meant(request: Told, known: Sequence[Known]) -> list[Known]:
     values = ((old, run) for old in known for run in old.statement.runs("value"))
     if named := [old for old, run in values if old.statement.keys_of(run) <= request.former]:
         return list(dict.fromkeys(named))
-    related = zip(known, relations([old.statement for old in known], request.statement), strict=True)
+    related = zip(known, relations([old.statement for old in known], request.statement, "facts"), strict=True)
     ranked = sorted(((1 - how["unrelated"] - how["beside"], old) for old, how in related), key=lambda pair: -pair[0])
-    return [old for n, (chance, old) in enumerate(ranked) if chance >= (_NOT_UNRELATED if n else _JUST_CORRECTED)]
+    return [old for n, (chance, old) in enumerate(ranked) if chance >= (_NOT_UNRELATED if n else _MEANT)]
 
 
 def _by(related: Related, *names: str) -> Related:
@@ -64,14 +68,29 @@ def _repeats(old: Statement, new: Statement, how: Chances) -> bool:
     fresh, lost = _only_in(new, old), _only_in(old, new)
     if how["same"] + how["narrower"] < LIKELY or any(key[:1].isdigit() for key in fresh):
         return False
+    if _own_names(old, new) and _own_names(new, old):  # the same is said of something else
+        return False
     return not fresh or how["same"] >= (_NOT_UNRELATED if lost else max(how["narrower"], LIKELY))
+
+
+def _of_somebody_else(old: Statement, new: Statement) -> bool:
+    """Each opens with another person's name."""
+    ours, theirs = (fold(bare(one.words.written[0].removesuffix("'s"))) for one in (old, new))
+    return ours != theirs and all(is_given_name(word) and not is_plain(word) for word in (ours, theirs))
+
+
+def _own_names(one: Statement, other: Statement) -> bool:
+    """Whether its topic has a word that is in no dictionary, and that the other lacks."""
+    topic = (n for n, word in enumerate(one.words.written) if word in one.topic and not is_plain(fold(bare(word))))
+    return any(one.keys[n].isdisjoint(other.all_keys) for n in topic)
 
 
 def _only_in(one: Statement, other: Statement) -> set[str]:
     """The keys of its values, or else of its topic, that the other has in no form: 3.12 has 3, PostgreSQL Postgres."""
-    own = one.keys_of(*one.runs("value") or [range(n, n + 1) for n in np.flatnonzero(one.weights("other"))])
+    places = [n for run in one.runs("value") for n in run] or np.flatnonzero(one.weights("other")).tolist()
     theirs = other.all_keys
-    return {key for key in own - theirs if not any(it.startswith(key if key.isalpha() else f"{key}.") for it in theirs)}
+    own = {key for n in places if one.keys[n].isdisjoint(theirs) for key in one.keys[n]}
+    return {key for key in own if not any(it.startswith(key if key.isalpha() else f"{key}.") for it in theirs)}
 
 
 def _outdated(told: Told, related: Related, at: datetime) -> Related:
@@ -101,7 +120,7 @@ def _needed(told: Told, old: Known, named: bool, at: datetime) -> float:
     return _ANNOUNCED if corrects or does["message changed"] >= LIKELY or does["ended"] >= LIKELY else _UNANNOUNCED
 
 
-def _superseded(told: Told, outdated: Related, drafted: Drafted) -> list[Decision]:
+def _superseded(told: Told, outdated: Related, known: Sequence[Known], drafted: Drafted) -> list[Decision]:
     if not outdated:
         return []
     new, (first, how) = told.statement, outdated[0]
@@ -110,6 +129,8 @@ def _superseded(told: Told, outdated: Related, drafted: Drafted) -> list[Decisio
     if denies or (told.kind == "update" and not new.runs("value")):
         return [*others, _ended(first, told, drafted)] if how["opposite"] >= _ANNOUNCED else []
     if wording := _reworded(first.statement, told):
+        if twin := next((old for old in known if old is not first and old.entry.text == drafted(wording).text), None):
+            return [*others, Confirm(twin.entry.id, "said again"), Retire(first.entry.id, _NEWER)]
         draft = drafted(new) if wording is new else _heir(first, wording, drafted)
         return [*others, Supersede((first.entry.id,), draft, _NEWER)]
     if _named(first.statement, told.former) and told.kind != "update":
@@ -119,9 +140,7 @@ def _superseded(told: Told, outdated: Related, drafted: Drafted) -> list[Decisio
 
 def _detailed(told: Told, related: Related, drafted: Drafted) -> list[Decision]:
     for old, how in _by(related, "narrower")[:1]:
-        exchanges = len(_only_in(old.statement, told.statement)) == len(
-            old.statement.keys_of(*old.statement.runs("value"))
-        )
+        exchanges = _only_in(old.statement, told.statement) == old.statement.keys_of(*old.statement.runs("value"))
         if how["narrower"] >= (_FAR_BACK if exchanges else _ANNOUNCED) and (wording := _reworded(old.statement, told)):
             draft = _heir(old, wording, drafted)
             fuller = replace(draft, said_at=max(draft.said_at, old.entry.said_at))

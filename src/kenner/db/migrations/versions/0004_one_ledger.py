@@ -11,13 +11,14 @@ down_revision = "0003"
 
 
 def upgrade() -> None:
-    for column, parent in (("solution_id", "solutions"), ("learned_from", "tickets")):
-        # SQLite takes a foreign key only as part of the new column.
-        key = f"CONSTRAINT fk_decisions_{column} REFERENCES {parent} (id) ON DELETE CASCADE"
-        op.execute(f"ALTER TABLE decisions ADD COLUMN {column} TEXT {key}")
-        op.create_index(f"ix_decisions_{column}", "decisions", [column])
-    op.add_column("decisions", sa.Column("former_id", sa.BigInteger))
-    op.add_column("decisions", sa.Column("details", sa.JSON, nullable=False, server_default="{}"))
+    # SQLite cannot add a foreign key, so there the table is copied.
+    with op.batch_alter_table("decisions", table_kwargs={"sqlite_autoincrement": True}) as table:
+        for column, parent in (("solution_id", "solutions"), ("learned_from", "tickets")):
+            table.add_column(sa.Column(column, sa.Text))
+            table.create_foreign_key(f"fk_decisions_{column}", parent, [column], ["id"], ondelete="CASCADE")
+            table.create_index(f"ix_decisions_{column}", [column])
+        table.add_column(sa.Column("former_id", sa.BigInteger))
+        table.add_column(sa.Column("details", sa.JSON, nullable=False, server_default="{}"))
     move_decisions(op.get_bind())
     if op.get_bind().dialect.name == "postgresql":
         walls.build(op.get_bind())
