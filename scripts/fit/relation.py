@@ -71,9 +71,12 @@ def _may_be_related(one: Statement, other: Statement) -> bool:
 
 def _of_advice(encoders: Encoders) -> Iterator[Example]:
     """Some relations hold the other way round too, and what a narrower text follows is nothing new after it."""
-    pairs = _pairs("advice")
+    pairs, chance = _pairs("advice"), random.Random(0)
     earlier, later = (statements(encoders, [pair[side] for pair in pairs]) for side in (1, 2))
     for n, ((label, _, _), old, new) in enumerate(zip(pairs, earlier, later, strict=True)):
         yield sample(old, new), label, n
         if label not in ("same", "replaces"):
             yield sample(new, old), "same" if label == "narrower" else label, n
+        stranger = max(chance.sample(earlier, 30), key=lambda one: _nearness(one, new))
+        if n % 3 == 0 and _nearness(stranger, new) < 0.5:
+            yield sample(stranger, new), "unrelated", n

@@ -19,7 +19,7 @@ SCRUBBED = {
     "It is db1.zorvex.internal, see https://zorvex.com/u/81.": "It is [host], see [url].",
     "Order 55120938 and invoice INV-2031-0042 for €1,204.50.": "Order [id] and invoice [id] for [amount].",
     "Our VAT number is DE123456789, born on 03.07.1984.": "Our VAT number is [tax id], born on [date].",
-    "It is in /home/jdoe/app.log": "It is in /home/[id]/app.log",
+    "It is in /home/jdoe/app.log": "It is in /home/[name]/app.log",
 }
 KEPT = [
     "Call os.system or read user.email from .env.local in main.py.",

@@ -23,7 +23,7 @@ class Dice:
         self._random = np.random.default_rng(0)
 
     def tag(self, texts):
-        return [{kind: self._random.random(len(words)) for kind in ("PER", "ORG", "LOC")} for words in texts]
+        return [{kind: self._random.random(len(words)) for kind in ("PER", "ORG", "LOC", "MISC")} for words in texts]
 
     def embed_words(self, texts, english):
         return [self._random.normal(size=(len(words) + 1, 384)).astype(np.float32) for words in texts]

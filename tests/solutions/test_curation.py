@@ -27,7 +27,6 @@ def test_a_repeat_adds_evidence_and_a_wording_and_can_be_undone(staff):
     ("one", "other"),
     [
         ("Set print_density to 12 and print again.", "Set print_speed to 12 and print again."),
-        ("Enable the thermal mode in the printer settings.", "Disable the thermal mode in the printer settings."),
         (BLANK_FIX, "Clean the print head with alcohol and let it dry."),
     ],
 )

@@ -39,7 +39,10 @@ def repeats(earlier: str, later: str, how: Chances) -> bool:
     """Whether advice says the same again, perhaps with more. Never if each has a literal of its own."""
     if lacking(earlier, later) and lacking(later, earlier):
         return False
-    return how["same"] + how["narrower"] >= (_SURELY if any(_opposed(earlier, later)) else _LIKELY)
+    within = earlier.rstrip(".") in later
+    return how["same"] + how["narrower"] + within * how["beside"] >= (
+        _SURELY if any(_opposed(earlier, later)) else _LIKELY
+    )
 
 
 def sample(earlier: Statement, later: Statement) -> Sample:
@@ -80,14 +83,13 @@ def _edits(earlier: Statement, later: Statement, near: Floats) -> tuple[list[flo
         {word for word, keys in zip(words, one.keys, strict=True) if keys.isdisjoint(other.all_keys)}
         for words, one, other in ((ours, earlier, later), (theirs, later, earlier))
     )
+    crossed = any(ours[i] == theirs[m] and ours[j] == theirs[k] for (i, k), (j, m) in combinations(swaps, 2))
     counts = (changed, swaps, exchanged, telling, gone - small_words(), new - small_words())
     features = [
         *(math.log1p(len(some)) for some in counts),
         float(len(changed) == len(swaps) > 0),
         float(len(changed) == len(telling) > 0),
-        float(
-            crossed := any(ours[i] == theirs[m] and ours[j] == theirs[k] for (i, k), (j, m) in combinations(swaps, 2))
-        ),
+        float(crossed),
         float(bool(crossed or exchanged or any(_opposed(earlier.text, later.text)))),
         *(len(some - small_words()) / len(words) for some, words in ((gone, ours), (new, theirs))),
         max((1 - float(near[i, k]) for i, k in telling), default=0.0),

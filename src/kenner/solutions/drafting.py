@@ -82,7 +82,7 @@ def _turns_around(sentence: str, written: Sequence[str]) -> bool:
     theirs = directions(source)
     reversed_ = any((pair, 1 - side) in theirs for pair, side in directions(sentence) - theirs)
     added = is_negated(sentence) and not any(map(is_negated, written))
-    return reversed_ or added or bool(denied(source, sentence) or denied(sentence, source))
+    return reversed_ or added or bool(denied("\n".join(written), sentence) or denied(sentence, source))
 
 
 def _rests_on(sentence: str, staffs: set[str], customers: set[str]) -> bool:

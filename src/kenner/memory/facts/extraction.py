@@ -93,12 +93,9 @@ def _bearing(encoders: Encoders, message: Sequence[Clause], third_persons: bool)
     if max((one.manners[name] for one in message for name in ("changed", "corrected")), default=0) < LIKELY:
         return found
     # "Sorry, Indiana": a bare value looks like small talk.
-    traces = {
-        one: chances[one] + one.manners["corrected"] * one.does("chat")
-        for one in message
-        if one not in found
-        and any(word["other"] + word["aside"] < LIKELY for word in classify_words(encoders, "roles", one.words))
-    }
+    rest = ((one, classify_words(encoders, "roles", one.words)) for one in message if one not in found)
+    valued = (one for one, roles in rest if any(word["value"] + word["former"] >= LIKELY for word in roles))
+    traces = {one: chances[one] + one.manners["corrected"] * one.does("chat") for one in valued}
     return [*found, *(one for one in sorted(traces, key=traces.__getitem__)[-1:] if traces[one] >= TRACE)]
 
 
@@ -135,7 +132,8 @@ def _stands_alone(said: Statement, clause: Clause, third_persons: bool) -> bool:
     if len(said.without_asides().words.written) < 2:
         return False
     if not said.runs("value"):
-        return alone >= _SURELY and not said.runs("former") and clause.manners["plain"] >= LIKELY
+        sure = alone >= _SURELY or clause.does("style") >= LIKELY
+        return sure and not said.runs("former") and clause.manners["plain"] >= LIKELY
     # An addition changes no other fact, so it is kept as said or not at all.
     alone += clause.manners["added"] * clause.does("hint", "leans")
     return alone >= max(

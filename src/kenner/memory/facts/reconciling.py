@@ -101,9 +101,15 @@ def _outdated(told: Told, related: Related, at: datetime) -> Related:
     found: list[tuple[Known, Chances]] = []
     for old, how in _by(related, "replaces", "opposite"):
         named, chance = bool(_named(old.statement, told.former)), how["replaces"] + how["opposite"]
+        chance += (how["same"] + how["narrower"]) * _renumbered(old.statement, told.statement)
         if (named or not found) and chance > how["beside"] and chance >= _needed(told, old, named, at):
             found.append((old, how))
     return found
+
+
+def _renumbered(old: Statement, new: Statement) -> bool:
+    """However alike they are otherwise, each has a number of its own."""
+    return all(any(key[:1].isdigit() for key in _only_in(*pair)) for pair in ((old, new), (new, old)))
 
 
 def _needed(told: Told, old: Known, named: bool, at: datetime) -> float:
