@@ -15,8 +15,8 @@ from kenner.solutions.selection import Selection, samples
 from kenner.text.mail import without_opening
 from scripts.fit.saving import FOLDS, held_out, save_classifier, save_weights
 
-TRAINING = Training(hidden=48, epochs=14, rate=5e-3, dropout=0.15, hidden_dropout=0.3)
-_SOUND = 0.92  # of the held-out fixes that would be published
+TRAINING = Training(hidden=48, epochs=14, rate=5e-3, dropout=0.15, hidden_dropout=0.3, least_uses=40)
+_SOUND = 0.915  # of the held-out fixes that would be published
 
 Read = tuple[list[Sentence], set[Sentence]]
 """A ticket's sentences, and those of its fix."""

@@ -9,13 +9,14 @@ from kenner.meaning import kinds
 from kenner.meaning.classifier import Classifier, Sample, Training
 from kenner.meaning.relation import sample
 from kenner.meaning.statements import Statement, statements
+from kenner.meaning.statements import advice as read_advice
 from kenner.memory.facts import clauses
 from kenner.memory.facts.extraction import told
 from scripts.fit.saving import ROOT, held_out, save_classifier
 
 TRAINING = {
     "facts": Training(hidden=48, epochs=10, rate=6e-3, dropout=0.1, hidden_dropout=0.3, least_uses=40),
-    "advice": Training(hidden=48, epochs=12, rate=6e-3, dropout=0.1, hidden_dropout=0.3, least_uses=10),
+    "advice": Training(hidden=64, epochs=10, rate=6e-3, dropout=0.15, hidden_dropout=0.4, least_uses=25),
 }
 
 Example = tuple[Sample, str, int]
@@ -72,11 +73,12 @@ def _may_be_related(one: Statement, other: Statement) -> bool:
 def _of_advice(encoders: Encoders) -> Iterator[Example]:
     """Some relations hold the other way round too, and what a narrower text follows is nothing new after it."""
     pairs, chance = _pairs("advice"), random.Random(0)
-    earlier, later = (statements(encoders, [pair[side] for pair in pairs]) for side in (1, 2))
+    earlier, later = (read_advice(encoders, [pair[side] for pair in pairs]) for side in (1, 2))
     for n, ((label, _, _), old, new) in enumerate(zip(pairs, earlier, later, strict=True)):
         yield sample(old, new), label, n
-        if label not in ("same", "replaces"):
+        as_long = len(new.words.written) >= 0.8 * len(old.words.written)
+        if label in ("narrower", "beside") or (label == "same" and as_long):
             yield sample(new, old), "same" if label == "narrower" else label, n
         stranger = max(chance.sample(earlier, 30), key=lambda one: _nearness(one, new))
-        if n % 3 == 0 and _nearness(stranger, new) < 0.5:
+        if n % 7 == 0 and _nearness(stranger, new) < 0.5:
             yield sample(stranger, new), "unrelated", n

@@ -13,7 +13,7 @@ _FOLDS = 4
 _STEPS = [n / 100 for n in range(1, 100)]
 
 # What each threshold may cost. Most of the cases that have no answer are near misses, written to mislead.
-_WRONG_ANSWERS = 0.13
+_WRONG_ANSWERS = 0.14
 _OFFERS_LOST = 0.011
 _MATCHED_WITHOUT_AN_ANSWER, _WRITTEN_MATCHED_WITHOUT_AN_ANSWER = 0.11, 0.105
 

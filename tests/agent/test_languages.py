@@ -29,7 +29,7 @@ def test_a_tools_form_and_its_confirmation_are_in_the_customers_language(ada):
     (form,) = asked["cards"]
     assert (form["title"], form["action"]["arguments"]) == ("Réserver une table", {"guests": 22})
     assert {name: field["title"] for name, field in form["data"]["properties"].items()} == LABELS["fr"]
-    summary = ada.chat("En terrasse", after=asked)["confirmation"]["summary"]
+    summary = ada.chat("En terrasse, s'il vous plaît", after=asked)["confirmation"]["summary"]
     assert summary == "Réserver une table (Convives: 22, Emplacement: terrasse)"
     assert ada.chat("I'd like to book a table")["cards"][0]["title"] == "Book a table"
 

@@ -38,7 +38,7 @@ def test_rewordings_are_merged_and_look_alikes_are_not(encoders):
     [
         (None, "Amending a pushed commit rewrites the history of everyone's branch", "git-operations"),
         (None, "Bazel recompiles everything when the compiler flags change", "build-systems"),
-        (None, "The cluster's ingress times out after 30 seconds", "infrastructure"),
+        (None, "The Kubernetes ingress times out after 30 seconds", "infrastructure"),
         ("Databases: SQL tables and indexes, security", "VACUUM FULL locks the whole table", "databases"),
         ("Databases, User interface, security", "Buttons and dialogs use the large font", "user-interface"),
         ("git-operations, security", "Passwords are hashed with argon2 to resist attackers", "security"),

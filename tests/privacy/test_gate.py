@@ -27,7 +27,7 @@ def run(encoders):
         ("Large webhooks fail with 413.", "Raise the limit with `express.json({ limit: '5mb' })`."),
         ("The debit came back with R03, CARD_NOT_ACTIVE.", "R03 means that the number is wrong."),
         ("Im Kundenportal fehlt seit Montag die Versandart.", "Wählen Sie im Kundenportal eine Versandart."),
-        ("The import is refused.", "Press Grant consent, and raise the value under Max overtime."),
+        ("The import is refused.", "Press Consent, and raise the value under Max overtime."),
         ("Bills in yen are too small.", "Yen has no decimal places."),
         ("My transfer was declined.", "The daily limit is €5,000. Raise it under Security > Limits."),
     ],

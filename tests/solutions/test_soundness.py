@@ -40,7 +40,7 @@ def test_a_fix_that_the_gate_has_made_useless_is_held(staff):
 
 
 def test_opposite_fixes_do_not_merge(staff):
-    stalls = "Uploads stall behind our proxy."
+    stalls = "Our large uploads keep stalling at 99%."
     for ref, way in (("t1", "on"), ("t2", "off")):
         found = learn(staff, ticket(ref, stalls, f"Turn {way} chunked uploads under Network.", "That fixed it."))
     assert [(one["solution"], one["evidence"]) for one in found] == [("Turn on chunked uploads under Network.", 1)]

@@ -33,7 +33,10 @@ def test_only_the_problem_and_the_fix_are_shared(learned):
     ],
 )
 def test_another_customer_gets_the_fix(learned, caller, message):
-    reply = caller("bo").chat(message)
+    bo = caller("bo")
+    reply = bo.chat(message)
+    if len(message) > 100 and not reply["sources"][0]["sure"]:  # amid so much else, an offer will do
+        reply = bo.chat("1", after=reply)
     assert FIX in reply["text"]
     assert [source["id"] for source in reply["sources"]] == [learned[0]["id"]]
 

@@ -19,7 +19,7 @@ from kenner.text.language import having, tables, text_of
 from kenner.text.literals import CODE_SPAN
 from kenner.text.packaged import labelled_lines
 
-OfTexts = Literal["acts", "claims", "follow_ups", "areas", "notes"]
+OfTexts = Literal["acts", "claims", "follow_ups", "areas", "notes", "headings"]
 OfSentences = Literal["clauses", "manners", "staff", "customer"]
 OfWords = Literal["roles", "cuts"]
 Name = OfTexts | OfSentences | OfWords
@@ -141,11 +141,12 @@ class Recipe(NamedTuple):
 
 _FEW = Training(hidden=128, epochs=20)
 RECIPES: dict[Name, Recipe] = {
-    "acts": Recipe(("acts.toml", "messages.txt"), _acts, Training(epochs=12)),
+    "acts": Recipe(("acts.toml", "messages.txt"), _acts, Training(dropout=0.5, hidden_dropout=0.5)),
     "claims": Recipe(("claims.toml",), partial(_texts, "claims", "both"), _FEW),
-    "follow_ups": Recipe(("follow_ups.toml",), partial(_texts, "follow_ups", "both"), _FEW),
+    "follow_ups": Recipe(("follow_ups.toml",), partial(_texts, "follow_ups", "both"), Training(128, 12, dropout=0.5)),
     "areas": Recipe(("areas.toml",), partial(_texts, "areas", "multilingual"), Training(hidden=64, epochs=40)),
-    "notes": Recipe(("notes.toml",), partial(_texts, "notes", "both"), Training(hidden=96, epochs=10)),
+    "notes": Recipe(("notes.toml",), partial(_texts, "notes", "both"), Training(128, 10, dropout=0.4)),
+    "headings": Recipe(("headings.toml",), partial(_texts, "headings", "both"), Training(64, 16, dropout=0.4)),
     "clauses": Recipe(("clauses.toml", "messages.txt"), _clauses),
     "manners": Recipe(("messages.txt",), _manners, Training(hidden=64, epochs=6)),
     "staff": Recipe(("staff.toml", "tickets.txt"), partial(of_tickets, "staff"), Training(hidden=128)),

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from difflib import SequenceMatcher
-from itertools import combinations, groupby, pairwise
+from itertools import groupby, pairwise
 from typing import Literal
 
 import numpy as np
@@ -26,8 +26,8 @@ _OF_THE_MESSAGE = (f"message {name}" for name in (*_MANNERS, "ended"))
 DOINGS = ("fact", "leans", "hint", "ended", "forget", *_MANNERS, *_OF_THE_MESSAGE)
 
 _ROLES = ("value", "former", "other")
-_SHORTEST_PREFIX = 4
-_LIKELY, _SURELY = 0.5, 0.85
+_SHORTEST_PREFIX, _CLAUSE_WORDS = 4, 3
+_LIKELY, _PROBABLY, _SURELY = 0.5, 0.6, 0.85
 
 
 def relations(earlier: Sequence[Statement], later: Statement, of: Literal["facts", "advice"]) -> list[Chances]:
@@ -35,14 +35,35 @@ def relations(earlier: Sequence[Statement], later: Statement, of: Literal["facts
     return stored(of).predict([sample(one, later) for one in earlier])
 
 
-def repeats(earlier: str, later: str, how: Chances) -> bool:
-    """Whether advice says the same again, perhaps with more. Never if each has a literal of its own."""
-    if lacking(earlier, later) and lacking(later, earlier):
+def repeats(earlier: Statement, later: Statement, how: Chances) -> bool:
+    """Whether advice says the same again, perhaps with more. Never if each has something of its own."""
+    if _trade_places(earlier, later) or (says_more(earlier, later) and says_more(later, earlier)):
         return False
-    within = earlier.rstrip(".") in later
-    return how["same"] + how["narrower"] + within * how["beside"] >= (
-        _SURELY if any(_opposed(earlier, later)) else _LIKELY
-    )
+    within = earlier.text.rstrip(".") in later.text
+    suspect = any(_opposed(earlier.text, later.text))
+    return how["same"] + how["narrower"] + within * how["beside"] >= (_SURELY if suspect else _PROBABLY)
+
+
+def says_more(one: Statement, other: Statement) -> bool:
+    """Whether it has a literal that the other lacks, or a whole clause of which the other has nothing."""
+    if any(
+        len(literal) < _SHORTEST_PREFIX or literal not in other.text.casefold()
+        for literal in lacking(one.text, other.text)
+    ):
+        return True
+    met = np.maximum(_matches(one, other)[1], one.words.own @ other.words.own.T).max(axis=1) >= _LIKELY
+    clauses: list[list[bool]] = [[]]
+    for word, is_met in zip(one.words.written, met.tolist(), strict=True):
+        clauses[-1] += [is_met] if bare(word) and bare(word) not in small_words() else []
+        clauses += [[]] if word.endswith(tuple(",;:.")) else []
+    return any(len(clause) >= _CLAUSE_WORDS and not any(clause) for clause in clauses)
+
+
+def _trade_places(earlier: Statement, later: Statement) -> bool:
+    """Two words do, and the rest stands: "use A, not B" and "use B, not A"."""
+    ours, theirs = ([bare(word) for word in one.words.written] for one in (earlier, later))
+    moved = {pair for pair in zip(ours, theirs, strict=False) if pair[0] != pair[1]}
+    return len(ours) == len(theirs) and 2 * len(moved) < len(ours) and any(pair[::-1] in moved for pair in moved)
 
 
 def sample(earlier: Statement, later: Statement) -> Sample:
@@ -83,7 +104,7 @@ def _edits(earlier: Statement, later: Statement, near: Floats) -> tuple[list[flo
         {word for word, keys in zip(words, one.keys, strict=True) if keys.isdisjoint(other.all_keys)}
         for words, one, other in ((ours, earlier, later), (theirs, later, earlier))
     )
-    crossed = any(ours[i] == theirs[m] and ours[j] == theirs[k] for (i, k), (j, m) in combinations(swaps, 2))
+    crossed = _trade_places(earlier, later)
     counts = (changed, swaps, exchanged, telling, gone - small_words(), new - small_words())
     features = [
         *(math.log1p(len(some)) for some in counts),

@@ -15,15 +15,15 @@ SPACE = SPACES["topics"]
 TASK_LOG = "reports the progress of a task, and teaches nothing that lasts"
 
 # In log odds. Losing a lesson costs more than keeping a line of a log.
-_BENEFIT_OF_DOUBT = 0.75
-_LESSONS_HEADING, _LASTING_HEADING, _PASSING_HEADING, _LOG_HEADING, _FINISHED = 2.5, 2.0, -0.75, -2.25, -4.0
+_BENEFIT_OF_DOUBT = 1.5
+_LESSONS_HEADING, _LASTING_HEADING, _PASSING_HEADING, _LOG_HEADING, _FINISHED = 2.5, 2.0, -1.25, -3.0, -4.75
 
 
 def lasting(encoders: Encoders, notes: Sequence[Note], vectors: Floats) -> list[float]:
     """For each note, the log odds that it will still be of use when the task at hand is over."""
     chances = classify(encoders, "notes", [note.body for note in notes], vectors)
     return [
-        _log_odds(chance["lesson"]) + _BENEFIT_OF_DOUBT + _setting(note)
+        _log_odds(chance["lesson"] + chance["reversal"]) + _BENEFIT_OF_DOUBT + _setting(note)
         for note, chance in zip(notes, chances, strict=True)
     ]
 
@@ -43,6 +43,8 @@ def _setting(note: Note) -> float:
     """What a ticked box says of a note, or else the nearest heading that gives a sign."""
     if note.body.startswith(("[x]", "[X]")):
         return _FINISHED
+    if note.body.startswith("1. "):  # a procedure
+        return _LASTING_HEADING
     return next(filter(None, map(_sign_of, reversed(note.context))), 0.0)
 
 

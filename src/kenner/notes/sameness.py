@@ -3,9 +3,8 @@
 from typing import Literal
 
 from kenner.encoders.local import Encoders
-from kenner.meaning.relation import relations, repeats
-from kenner.meaning.statements import Statement, statements
-from kenner.text.literals import lacking
+from kenner.meaning.relation import relations, repeats, says_more
+from kenner.meaning.statements import Statement, advice
 
 CANDIDATE = 0.6
 """Notes whose cosine is lower are never the same."""
@@ -26,11 +25,13 @@ class Sameness:
         """`narrower` where the new one has all the literals of the old, and says more."""
         if old == new:
             return "same"
-        if lacking(old, new) and lacking(new, old):
-            return None
         unread = [text for text in (old, new) if text not in self._read]
-        self._read.update(zip(unread, statements(self._encoders, [text[:_READ_CHARS] for text in unread]), strict=True))
+        self._read.update(
+            zip(unread, advice(self._encoders, [text[:_READ_CHARS] for text in unread]) if unread else (), strict=True)
+        )
         (how,) = relations([self._read[old]], self._read[new], "advice")
-        if not repeats(old, new, how):
+        if not repeats(self._read[old], self._read[new], how):
             return None
-        return "narrower" if not lacking(old, new) and (lacking(new, old) or how["narrower"] > how["same"]) else "same"
+        before, after = self._read[old], self._read[new]
+        fuller = not says_more(before, after) and (says_more(after, before) or how["narrower"] > how["same"])
+        return "narrower" if fuller else "same"

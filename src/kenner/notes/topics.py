@@ -15,7 +15,7 @@ from kenner.text.terms import terms
 
 _MOST = 50
 _NAMED = 1.5  # in standard deviations: what it adds that a note, or its heading, names the topic
-_BROADEST, _CLEAR = "code-quality", 1.0  # where a note goes that is near no topic, as most facts about the code are
+_BROADEST, _CLEAR = "code-quality", 0.5  # where a note goes that is near no topic, as most facts about the code are
 
 
 class Topics:

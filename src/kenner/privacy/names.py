@@ -166,6 +166,7 @@ def _wary_kind(sentence: Sentence, n: int, chances: Chances) -> Kind | None:
     if chances["place"] >= _LIKELY or (capital and not plain and elsewhere >= _SURELY):
         return _company_or_place(sentence, n)
     tagged = capital and sentence.tag("PER", n) >= _SURELY and (borne or sentence.english)
+    tagged &= not lexicon.is_generic(word)
     return "private" if tagged or chances["name"] >= _PERHAPS else None
 
 

@@ -10,7 +10,7 @@ from sqlalchemy import bindparam, select
 from kenner.db.columns import now
 from kenner.db.tables.memory import memories
 from kenner.encoders.floats import Floats
-from kenner.meaning.statements import statements
+from kenner.meaning.statements import advice
 from kenner.memory.bank import Bank
 from kenner.memory.entries import Draft
 from kenner.memory.store import Memory
@@ -46,7 +46,7 @@ class Vectors(dict[str, Floats]):
 
     def __init__(self, memory: Memory, lessons: Iterable[Lesson] = ()) -> None:
         self._memory, self.passage_texts = memory, cache(_passage_texts)
-        self.statement = cache(lambda fix: statements(memory.encoders, [fix[:_INDEXED_CHARS]])[0])
+        self.statement = cache(lambda fix: advice(memory.encoders, [fix[:_INDEXED_CHARS]])[0])
         for_each = ((one.problem, *one.wordings, *self.passage_texts(one.problem, one.solution)) for one in lessons)
         self.add(chain.from_iterable(for_each))
 

@@ -27,7 +27,7 @@ def vectors_for(memory: Memory, lesson: Lesson) -> Vectors:
 def original(bank: Bank, lesson: Lesson, vectors: Vectors) -> Solution | None:
     """The published solution that says the same as `lesson`, if there is one."""
     for known, how in _related(bank, lesson, vectors):
-        if repeats(known.solution, lesson.solution, how):
+        if repeats(vectors.statement(known.solution), vectors.statement(lesson.solution), how):
             return known
     return None
 

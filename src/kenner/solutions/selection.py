@@ -10,6 +10,7 @@ from kenner.meaning import words
 from kenner.meaning.classifier import Sample
 from kenner.meaning.examples import classify_sentences
 from kenner.meaning.weights import stored, threshold
+from kenner.meaning.words import bare
 from kenner.solutions.dialogue import Dialogue, Sentence, read
 from kenner.solutions.entries import NO_ADVICE, Lesson, Nothing
 from kenner.text.literals import literals
@@ -28,6 +29,8 @@ class Selection:
     """The sentences in which the customer first says what is wrong."""
     chances: Sequence[tuple[Sentence, float]]
     """The later sentences, each with its probability of being part of the fix."""
+    instructs: bool = False
+    """All of the opening reads like an instruction."""
 
     @property
     def fix(self) -> list[Sentence]:
@@ -52,6 +55,8 @@ class Selection:
     def doubt(self) -> str | None:
         if any(not one.by_staff for one in self.fix):
             return "the customer found the fix, and staff have not confirmed it"
+        if self.instructs:
+            return "its problem reads like an instruction"
         if sum(len(one.text) + 1 for one in self.fix) > _FIX_CHARS:
             return "its fix is too long to be quoted whole"
         return "it is unclear which advice solved the problem" if self.sound < threshold("sound") else None
@@ -59,10 +64,12 @@ class Selection:
 
 def select(dialogue: Dialogue, encoders: Encoders) -> Selection:
     said = read(dialogue, encoders)
-    opening = _without_their_setup(_without_instructions(opening_of(said), encoders), encoders)
+    opening = _without_their_setup(opening_of(said), encoders)
+    safe = _without_instructions(opening, encoders)
     candidates = samples(said)
     chances = stored("fix").predict(list(candidates.values()))
-    return Selection(opening, [(one, chance["fix"]) for one, chance in zip(candidates, chances, strict=True)])
+    scored = [(one, chance["fix"]) for one, chance in zip(candidates, chances, strict=True)]
+    return Selection(safe or opening, scored, instructs=bool(opening) and not safe)
 
 
 def lesson_of(selection: Selection, dialogue: Dialogue, encoders: Encoders) -> Lesson | Nothing:
@@ -93,7 +100,7 @@ def samples(said: Sequence[Sentence]) -> dict[Sentence, Sample]:
     """For each sentence from staff's first on: what it does, what was said around it, and what it is about."""
     start = next((n for n, one in enumerate(said) if one.by_staff), len(said))
     ticket = _Ticket(said)
-    return {said[n]: Sample.single(ticket.features(n)) for n in range(start, len(said))}
+    return {said[n]: Sample.single(ticket.features(n), ticket.marks(n)) for n in range(start, len(said))}
 
 
 class _Ticket:
@@ -138,6 +145,13 @@ class _Ticket:
             max((self._nearness(it, self._opening, *_CUSTOMERS)[0] * it.does("step") for it in later), default=0.0),
             max((self._nearness(it, self._opening, *_CUSTOMERS)[0] for it in own_before + own_after), default=0.0),
         ]
+
+    def marks(self, place: int) -> set[str]:
+        """How it opens, and the next step of a later turn: "then" goes on from it, and "instead" replaces it."""
+        one = self._said[place]
+        steps = [it for it in self._said[place:] if it.turn > one.turn and it.does("step") >= _LIKELY]
+        opening = {"own": [one], "next": steps[:1]}
+        return {f"{name} {bare(word)}" for name in opening for it in opening[name] for word in it.words.written[:2]}
 
     def _turn(self, turn: int) -> list[Sentence]:
         return [one for one in self._said if one.turn == turn]

@@ -10,6 +10,7 @@ CODE_SPAN = re.compile(r"```\w*\n(.*?)```|`([^`\n]{1,500})`", re.DOTALL)
 
 _TOKEN = re.compile(r"(?:(?<![\w-])--?)?\w++(?:[./:@-]++\w++)*+")
 _EXACT = re.compile(r"\A-|[_./:@\d]|[a-z][A-Z]|\A[A-Z]{6,}\Z")
+_EITHER = re.compile(r"[A-Za-z-]+/[A-Za-z-]+")  # light/dark is no path
 _MEASURE = re.compile(r"v?(\d++(?:\.\d++)*+)(?:[a-z]{1,4}|-[a-z]++)?")
 _ERROR_CODE = re.compile(
     r"(?<![\w.,-])(?:[A-Za-z][A-Za-z\d]*+(?:_[A-Za-z\d]++)++|[A-Z]{1,5}[-.]?\d{2,6}|0x[\dA-Fa-f]{4,}+|E[A-Z]{5,}+"
@@ -20,7 +21,7 @@ _ERROR_CODE = re.compile(
 def as_written(text: str) -> list[str]:
     """Each literal once. Between backticks, every word is one."""
     coded = [word for block, span in CODE_SPAN.findall(text) for word in _TOKEN.findall(block or span)]
-    shaped = [token for token in _TOKEN.findall(text) if _EXACT.search(token)]
+    shaped = [token for token in _TOKEN.findall(text) if _EXACT.search(token) and not _EITHER.fullmatch(token)]
     return [token for token in dict.fromkeys([*coded, *shaped]) if token.casefold() not in cues("abbreviations")]
 
 

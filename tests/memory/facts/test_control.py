@@ -118,6 +118,13 @@ def test_forgetting_one_item_of_a_list_leaves_the_others(app, ada, say):
     assert "amex" not in stored(app)
 
 
+@pytest.mark.parametrize("asked", ["Please don't move us to another plan", "I would like to take my shop offline"])
+def test_another_wish_is_no_request_to_forget(ada, say, asked):
+    say("Our shop is on the Growth plan")
+    assert "deleted" not in ada.chat(asked)["text"]
+    assert len(say()) == 1
+
+
 def test_forgetting_says_when_there_was_nothing_and_can_take_everything(app, ada, say):
     say("We use Redis 6", "I'm vegan")
     assert "nothing was deleted" in ada.chat("Please forget my shoe size")["text"]

@@ -87,8 +87,8 @@ def _read(text: str, language: Language, today: date) -> _Message:
 def _candidates(name: str, field: Schema, message: _Message) -> list[Any]:
     found: list[Any] = []
     if "enum" in field:
-        words = set(terms(message.text))
-        found = [one for one in field["enum"] if (own := set(terms(str(one).replace("_", " ")))) and own <= words]
+        words = set(terms(message.text, "en"))  # a choice is too short to tell its language
+        found = [one for one in field["enum"] if (own := set(terms(str(one).replace("_", " "), "en"))) and own <= words]
     elif field.get("type") in ("integer", "number"):
         found = _numbers(message.rest, whole=field["type"] == "integer")
     elif field.get("type") == "string":

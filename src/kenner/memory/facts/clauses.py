@@ -9,7 +9,7 @@ from kenner.encoders.local import Encoders
 from kenner.meaning import words
 from kenner.meaning.classifier import Chances
 from kenner.meaning.examples import classify_sentences, classify_words
-from kenner.meaning.words import Words
+from kenner.meaning.words import Words, bare, small_words
 from kenner.privacy.spans import PLACEHOLDER
 from kenner.text.mail import own_words
 from kenner.text.sentences import sentences
@@ -68,5 +68,8 @@ def _cut(encoders: Encoders, sentence: Words) -> Iterator[tuple[str, bool]]:
     # Of two places side by side, only the likelier is cut.
     starts = [0, *(n for n in range(1, len(chances) - 1) if _CUT <= chances[n] >= chances[n + 1])]
     starts = [n for n in starts if n <= 1 or chances[n] > chances[n - 1]]
+    # "At home I use Linux": two words that lead up to a clause are a part of it.
+    leads = len(sentence.written) > 2 and sentence.written[1].isalpha() and bare(sentence.written[0]) in small_words()
+    starts = [n for n in starts if not (n == 2 and leads and chances[n] < _SURE_CUT)]
     for start, end in pairwise([*starts, len(sentence.written)]):
         yield " ".join(sentence.written[start:end]), chances[start] >= _SURE_CUT

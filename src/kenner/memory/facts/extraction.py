@@ -8,7 +8,7 @@ from typing import Literal
 from kenner.encoders.local import Encoders
 from kenner.meaning import kinds
 from kenner.meaning.classifier import Chances
-from kenner.meaning.examples import classify_words
+from kenner.meaning.examples import classify, classify_words
 from kenner.meaning.statements import Statement, statement
 from kenner.meaning.words import bare, small_words
 from kenner.memory.facts.clauses import QUOTATION, Clause
@@ -103,7 +103,7 @@ def _told(
     encoders: Encoders, clause: Clause, message: Sequence[Clause], third_persons: bool, bears: bool
 ) -> Told | None:
     does = doings(clause, message)
-    if clause.does("forget", "forget_all") >= LIKELY:
+    if _asks_to_forget(encoders, clause):
         around = [one.words.text for one in message if one.sentence == clause.sentence and one.does("fact") < LIKELY]
         kind: Kind = "forget_all" if clause.does("forget_all") >= _EVERYTHING else "forget"
         return Told(statement(encoders, clause.words, does), kind, former=frozenset(terms(" ".join(around), "en")))
@@ -115,6 +115,14 @@ def _told(
     if not _stands_alone(said, clause, third_persons):
         return Told(said, "update")
     return Told(said, "style" if clause.does("style") > clause.does("fact") else "fact")
+
+
+def _asks_to_forget(encoders: Encoders, clause: Clause) -> bool:
+    """It deletes, so a second classifier must agree: only that one has seen "don't cancel it" and its like."""
+    if clause.does("forget", "forget_all") < _SURELY:
+        return False
+    texts = [clause.words.text]
+    return classify(encoders, "acts", texts, encoders.embed(texts, "both"))[0]["forget"] >= _POSSIBLE
 
 
 def _settled(said: Statement, clause: Clause) -> Statement:
