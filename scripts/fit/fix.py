@@ -57,7 +57,7 @@ def read_unseen(encoders: Encoders) -> Iterator[Read]:
             said = judged(
                 [(one.by_staff, text) for one, text in marked],
                 words.read(encoders, [text for _, text in marked]),
-                lambda who, some, fitted=fitted: fitted[who].predict([one.as_a_whole() for one in some]),
+                lambda who, some, fitted=fitted: fitted[who].predict([one.as_a_whole for one in some]),
             )
             wanted = {one: mark for one, (mark, _) in zip(said, marked, strict=True)}
             for one, mark in wanted.items():

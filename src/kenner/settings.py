@@ -101,8 +101,8 @@ class Settings(BaseSettings):
     """Which learned solutions wait for staff: those with doubtful words, or all."""
     public_terms: str = ""
     """Your own product names and terms, separated by commas. The gate lets them through."""
-    topics: str = "build-systems,git-operations,infrastructure,planning,code-quality,meta"
-    """The topics of coding agents' notes, separated by commas. `name: some words` describes one."""
+    topics: str | None = None
+    """The topics of agents' notes, separated by commas; from the project if unset. `name: some words` describes one."""
     retention_days: int | None = Field(default=None, ge=1)
     """Tickets untouched for this long are deleted. Kept until erased if unset."""
 

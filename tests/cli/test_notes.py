@@ -1,6 +1,8 @@
 import json
 import subprocess
 import sys
+from collections import Counter
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -51,7 +53,10 @@ def recalled(query="anything"):
     return {item["text"]: item for item in report("recall", query, "--limit", 200)["items"]}
 
 
-def test_an_audit_gives_each_note_a_verdict_and_changes_nothing():
+def test_an_audit_gives_each_note_a_verdict_and_changes_nothing(project):
+    Path("src/app/old.py").write_text("DATES = 1")
+    commit(project)
+    Path("src/app/old.py").unlink()
     first = memory_file("ada", DOCKER, LOG, "Dates are always parsed in `src/app/old.py`")
     memory_file("bo", "The integration tests need Docker to be running", BILLING)
     found = report("audit", f"./{first}", ".", "--repo", ".")
@@ -105,10 +110,11 @@ def test_an_export_leaves_other_files_alone_and_picks_up_lines_added_to_its_own(
     append("out/meta.md", f"- {PUSH}\n")
     append("out/MEMORY.md", f"{DOCKER}\n")
     files = exported()
-    assert (files["mine.md"], PUSH in files["git-operations.md"]) == ("mine", True)
+    assert (files["mine.md"], PUSH in files["general.md"]) == ("mine", True)
     assert [item["evidence"] for item in recalled().values()] == [1, 1, 1]
-    notes("record", "--outdated", recalled()[PUSH]["id"])
-    assert "git-operations.md" not in exported()
+    for text in (PUSH, DOCKER):
+        notes("record", "--outdated", recalled()[text]["id"])
+    assert "general.md" not in exported()
 
 
 def test_every_export_checks_for_stale_notes_again(project):
@@ -126,6 +132,77 @@ def test_every_export_checks_for_stale_notes_again(project):
     assert not is_exported()
     notes("restore", report("why")["items"][0]["memory_id"])
     assert is_exported()
+
+
+def test_what_is_only_not_found_is_marked_and_stays():
+    notes("record", "Seeds are always loaded by `tools/seed.py`")
+    assert "(Kenner: not found in the repository: tools/seed.py)" in "".join(exported("--repo", ".").values())
+    exported()
+    assert [item["evidence"] for item in recalled().values()] == [1]
+
+
+def test_a_pinned_note_and_a_new_one_reach_a_full_export():
+    lines = [f"Worker {n} must listen on port {7000 + n}" for n in range(40)]
+    notes("import", memory_file("ada", *lines), memory_file("bo", *lines))
+    for text in (PUSH, BILLING):
+        notes("record", text)
+    assert BILLING in "".join(exported("--budget", 1500).values())
+    assert lines[-1] not in "".join(exported("--budget", 1500).values())
+    notes("pin", recalled()[lines[-1]]["id"])
+    assert lines[-1] in "".join(exported("--budget", 1500).values())
+
+
+def test_people_list_edit_and_forget_without_being_asked():
+    file = memory_file("ada", DOCKER)
+    notes("import", file)
+    assert f"{DOCKER}\n    ada, {datetime.now(UTC):%Y-%m-%d}, from {file}" in notes("list")
+    with pytest.raises(InvalidInput, match="Give the new text"):
+        notes("edit", 1)
+    assert "It is now note 2" in notes("edit", 1, given=f"{DOCKER} and healthy\n")
+    notes("edit", 2, "--topic", "Testing", "--path", "tests/")
+    assert "and healthy\n  (Kenner: only in tests/)" in exported()["testing.md"]
+    assert f"{file} has it too" in notes("forget", 1)
+    notes("forget", 2)
+    assert [one for one in Path().rglob("*") if one.is_file() and b"Docker" in one.read_bytes()] == [file]
+    notes("import", memory_file("bo", DOCKER))
+    assert recalled() == {}
+
+
+def test_topics_come_from_files_headings_and_clusters():
+    file = memory_file("ada", PUSH)
+    append(file, "## Payments\n- Refunds are always asynchronous\n- Amounts are kept in cents\n")
+    file.with_name("deploys.md").write_text("- Deploys need two approvals\n- Never deploy on a Friday\n")
+    notes("import", file.parent)
+    for text in ("Redis evicts keys above 2 GB", "Redis needs TLS outside the VPC", "Use Redis streams for the outbox"):
+        notes("record", text)
+    topics = Counter(item["topic"] for item in report("list")["items"])
+    assert (topics["payments"], topics["redis"], topics["deploys"] >= 2) == (2, 3, True)
+
+
+def test_claude_codes_layout_is_read_as_an_index_and_its_memories():
+    file = memory_file(
+        "ada", "[Real database](feedback_db.md) — no mocks", "[Freeze](gone.md) — never merge on Fridays"
+    )
+    body = "Tests must hit a real database.\n\n**Why:** mocks hid a broken migration.\n\nUse the `db` fixture."
+    about = "name: Real database\ndescription: Tests: no mocks\nmetadata:\n  type: feedback\npaths:\n  - 'tests/**'"
+    file.with_name("feedback_db.md").write_text(f"---\n{about}\n---\n{body}\n")
+    assert report("audit", file)["dead_links"] == [
+        {"file": str(file), "line": 4, "target": str(file.with_name("gone.md"))}
+    ]
+    assert "gone.md, which does not exist" in CliRunner().invoke(app, ["notes", "import", str(file)]).stderr
+    found = recalled()
+    assert found.pop(" ".join(body.split()))["paths"] == ["tests/**"]
+    assert ["never merge on Fridays" in text for text in found] == [True]
+
+
+def test_adoption_is_undone_with_what_was_added_since():
+    file = memory_file("ada", DOCKER)
+    original = file.read_text()
+    notes("adopt", file, "--yes")
+    append(file, f"- {PUSH}\n")
+    notes("adopt", ".", "--undo")
+    assert (file.read_text(), list(file.parent.glob("*.bak"))) == (f"{original}\n- {PUSH}\n", [])
+    assert list(recalled()) == [DOCKER]
 
 
 def test_why_explains_a_drop_and_restore_undoes_it():

@@ -28,7 +28,7 @@ async def use_every_tool(connection):
         assert {tool.name for tool in (await client.list_tools()).tools} == {"record", "recall", "set_status", "mark"}
         await call("record", text=DOCKER, topic="meta")
         assert await call("recall", query="containers for testing") == f"[1] (meta) {DOCKER}"
-        assert "build-systems" in await call("record", failing=True, text=DOCKER, topic="cooking")
+        assert "topic's name" in await call("record", failing=True, text=DOCKER, topic="?")
         assert "no note 7" in await call("mark", failing=True, note=7, verdict="helpful")
         await call("mark", note=1, verdict="outdated")
         assert await call("recall", query="containers for testing") == "There are no notes yet."

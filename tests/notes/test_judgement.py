@@ -4,23 +4,68 @@ from pathlib import Path
 import pytest
 
 from kenner.errors import Misconfigured
-from kenner.notes.judge import SPACE, lasting
+from kenner.notes.comparing import Comparer, Wording, worth_comparing
+from kenner.notes.judge import SPACE, verdicts, whole
 from kenner.notes.markdown import parse
-from kenner.notes.sameness import CANDIDATE, Sameness
 from kenner.notes.topics import Topics
 
 UNSEEN = tomllib.loads(Path(__file__).with_name("unseen.toml").read_text(encoding="utf-8"))
 
 
+def lessons(encoders, source):
+    notes = whole(encoders, parse(source))
+    found = verdicts(encoders, notes, encoders.embed([note.text for note in notes], SPACE))
+    return [note.text for note, verdict in zip(notes, found, strict=True) if not verdict.dropped]
+
+
 def kept(encoders, source):
-    notes = parse(source)
-    odds = lasting(encoders, notes, encoders.embed([note.text for note in notes], SPACE))
-    return sum(one > 0 for one in odds) / len(odds)
+    return len(lessons(encoders, source)) / len(whole(encoders, parse(source)))
 
 
 def merged(encoders, pair):
-    one, other = encoders.embed(pair, SPACE)
-    return bool(one @ other >= CANDIDATE and Sameness(encoders).of(*pair))
+    (one, other), wordings = encoders.embed(pair, SPACE), [Wording(text) for text in pair]
+    return worth_comparing(*wordings, one @ other) and Comparer(encoders).relation(*wordings) in ("same", "narrower")
+
+
+LONG = "run `make reset` whenever the seed data looks wrong after a branch switch or a rebase"
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        (f"## Never do these\n- {LONG}", [f"Never do these: {LONG}"]),
+        (f"# Only in staging\n## Database\n- {LONG}", [f"Only in staging: {LONG}"]),
+        (f"## Anti-patterns\n- {LONG}", [f"Anti-patterns: {LONG}"]),
+        (f"## Database\n- {LONG}", [LONG]),
+        ("- Pin Node to 20.\n- **Why:** 22 breaks sharp.", ["Pin Node to 20. **Why:** 22 breaks sharp."]),
+        ("Pin Node to 20.\n\n### Why\n\n22 breaks sharp.", ["Pin Node to 20. Why: 22 breaks sharp."]),
+        ("Pin Node to 20.\n\n**How to apply:**\n- edit `.nvmrc`", ["Pin Node to 20. **How to apply:** edit `.nvmrc`"]),
+        ("- Pin Node to 20.\n- Background: 22 breaks sharp.", ["Pin Node to 20. Background: 22 breaks sharp."]),
+        (
+            "- [Runbook](https://wiki.example/x)\n- https://a.example/b\n- (none yet)\n\n## Things to know about the importer",
+            [],
+        ),
+        (
+            "<<<<<<< HEAD\n- Pin Node to 20\n=======\n- Never edit `dist/`\n>>>>>>> b",
+            ["Pin Node to 20", "Never edit `dist/`"],
+        ),
+    ],
+)
+def test_a_lesson_keeps_its_meaning(encoders, source, expected):
+    assert lessons(encoders, source) == expected
+
+
+def test_an_incident_is_a_lesson_and_stays_whole(encoders):
+    story = "Deployed at noon and the queue backed up.\nRolled back at one.\nDrain the workers before changing a job's arguments."
+    (lesson,) = lessons(encoders, f"## 2026-03-04\n{story}")
+    assert lesson.endswith(story.replace("\n", " "))
+
+
+def test_a_merge_loses_no_fact(encoders):
+    start = "Integration tests need Docker running"
+    assert not merged(
+        encoders, [f"{start}, and they wipe the local database", f"{start}, so skip them on battery power"]
+    )
 
 
 def test_lessons_are_told_from_task_logs(encoders):

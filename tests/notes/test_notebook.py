@@ -1,7 +1,8 @@
 import pytest
-from sqlalchemy import event
+from sqlalchemy import event, select
 
 from kenner.db.paging import Paging
+from kenner.db.tables.memory import decisions, journal, memories
 from kenner.errors import Conflict, InvalidInput, NotFound, TooLarge
 from kenner.llm.analyst import Analyst
 from kenner.memory.curator import Curator
@@ -59,6 +60,59 @@ def test_undoing_a_drop_or_a_merge_keeps_the_note(team, second):
     assert {text: lesson.evidence for text, lesson in team.kept().items()} == {DOCKER: 1, second: 1}
     with pytest.raises(Conflict):
         team.notebook.undo(decision, "sam")
+
+
+POETRY, UV = "Use `poetry install`", "We no longer use Poetry; use `uv sync`"
+
+
+def test_a_reversal_supersedes_with_its_reason_and_can_be_undone(team):
+    assert {text: lesson.evidence for text, lesson in team.records(POETRY, UV).items()} == {UV: 1}
+    _, superseded, _ = team.notebook.decisions(Paging()).items
+    assert (superseded.text, superseded.after, superseded.reason) == (POETRY, UV, "a later note reverses note 1")
+    team.notebook.undo(superseded.id, "sam")
+    assert set(team.records(UV)) == {POETRY, UV}
+
+
+def test_notes_that_contradict_each_other_are_shown_together_until_a_person_decides(team):
+    always, never = team.records("Always squash commits before merging", "Never squash commits before merging").values()
+    assert (always.conflicts, never.conflicts) == ([never.id], [always.id])
+    assert len(team.notebook.recall("squash", limit=1)) == 2
+    team.notebook.retire(never.id, "sam")
+    assert [one.conflicts for one in team.notebook.recall("squash")] == [[]]
+
+
+def test_what_a_person_retired_restored_or_reworded_stays_so(team):
+    kept = team.records(DOCKER, POETRY, PUSH)
+    team.notebook.retire(kept[DOCKER].id, "sam")
+    team.notebook.retire(kept[POETRY].id, "sam")
+    team.notebook.restore(kept[POETRY].id, "sam")
+    team.notebook.edit(kept[PUSH].id, "sam", own := "Only the release bot may rewrite a branch", None, None)
+    kept = team.records(DOCKER, "The integration tests need Docker to be running", UV, PUSH)
+    assert (set(kept), kept[UV].conflicts) == ({POETRY, UV, own}, [kept[POETRY].id])
+
+
+def test_a_note_may_be_limited_to_paths(team):
+    team.recorder.record("ada", DOCKER, paths=["./src/**/*.{go,py}", "docs"])
+    team.kept()
+    paths = ("src/a.go", "/home/x/repo/src/db/a.py", "docs/a.md", "src/a.ts", "mydocs/a.md", None)
+    assert [len(team.notebook.recall("tests", path=one)) for one in paths] == [1, 1, 1, 0, 0, 1]
+
+
+def test_forgetting_leaves_no_text_in_the_store_and_spares_a_successor(team, db):
+    old = team.records(POETRY)[POETRY].id
+    kept = team.records(UV, DOCKER, "The integration tests need Docker to be running")
+    for number in (old, kept[DOCKER].id):
+        team.notebook.forget(number, "sam")
+    with db.read() as conn:
+        stored = str([conn.execute(select(table)).all() for table in (journal, decisions, memories)])
+    assert (list(team.kept()), "Docker" in stored, "poetry install" in stored) == ([UV], False, False)
+
+
+def test_configured_topics_are_the_only_ones(memory, settings):
+    team = Team(memory, settings.model_copy(update={"topics": "git-operations,infrastructure"}))
+    assert team.records(PUSH)[PUSH].topic == "git-operations"
+    with pytest.raises(InvalidInput, match="git-operations"):
+        team.recorder.record("ada", PUSH, "cooking")
 
 
 def test_marks_count_once_for_each_agent_and_can_be_undone(team):
@@ -127,8 +181,8 @@ def test_bad_input_is_refused(team):
         team.recorder.record("ada", " \n")
     with pytest.raises(TooLarge):
         team.recorder.record("ada", "x" * 5000)
-    with pytest.raises(InvalidInput, match="build-systems"):
-        team.recorder.record("ada", PUSH, "cooking")
+    with pytest.raises(InvalidInput, match="not 'memory'"):
+        team.recorder.record("ada", PUSH, "Memory")
     with pytest.raises(NotFound):
         team.recorder.mark("ada", 2**70, "helpful")
 

@@ -1,7 +1,15 @@
 import pytest
 
-from kenner.notes.repository import stale
+from kenner.notes.repository import Lack, lacks
 from tests.notes.projects import commit, git, make_project
+
+
+def gone(what):
+    return Lack(f"the repository no longer has {what}", gone=True)
+
+
+def not_found(what):
+    return Lack(f"not found in the repository: {what}", gone=False)
 
 
 @pytest.fixture(scope="module")
@@ -9,23 +17,27 @@ def project(tmp_path_factory):
     root = make_project(tmp_path_factory.mktemp("project"))
     (root / "src/app/old.py").write_text("class LegacyParser: ...\n")
     (root / "README.md").write_text("See LegacyParser and load_rates().")
+    (root / "src/rates.py").write_text("RATES = {}\n")
     commit(root)
     (root / "src/app/old.py").unlink()
+    (root / "src/rates.py").rename(root / "src/app/tariffs.py")
     commit(root)
     return root
 
 
 @pytest.mark.parametrize(
-    ("note", "gone"),
+    ("note", "expected"),
     [
-        ("Dates are parsed in `src/app/old.py:12`", "src/app/old.py"),
-        ("Dates are parsed in src/app/old.py.", "src/app/old.py"),
-        ("Run `python tools/seed.py --all` first", "tools/seed.py"),
-        ("`old.py` is slow", "old.py"),
-        ("Fixtures live in `tests/fixtures/`", "tests/fixtures/"),
-        ("`LegacyParser` chokes on tabs", "LegacyParser"),
-        ("Call `load_rates()` once", "load_rates"),
-        ("`app/billing.py` keeps `tax_table` in memory", "tax_table"),
+        ("Dates are parsed in `src/app/old.py:12`", gone("src/app/old.py")),
+        ("Dates are parsed in src/app/old.py.", gone("src/app/old.py")),
+        ("`old.py` is slow", gone("old.py")),
+        ("`LegacyParser` chokes on tabs", gone("LegacyParser")),
+        ("Keep `src/app/old.py` in step with `src/app/billing.py`", not_found("src/app/old.py")),
+        ("Rates are in `src/rates.py`", not_found("src/rates.py")),
+        ("Run `python tools/seed.py --all` first", not_found("tools/seed.py")),
+        ("Fixtures live in `tests/fixtures/`", not_found("tests/fixtures/")),
+        ("Call `load_rates()` once", not_found("load_rates")),
+        ("`app/billing.py` keeps `tax_table` in memory", not_found("tax_table")),
         ("`compute_total()` in `src/app/billing.py` rounds down", None),
         ("`billing.py` is in `src/app/`", None),
         ("Totals end up in `report.json`", None),
@@ -37,17 +49,17 @@ def project(tmp_path_factory):
         ("Tests are `tests/<name>_test.py` or `tests/*.py`", None),
     ],
 )
-def test_what_is_gone_is_named(project, note, gone):
-    assert stale(project, [note]) == [gone and f"the repository no longer has {gone}"]
+def test_a_note_is_stale_only_where_git_shows_that_all_it_names_went(project, note, expected):
+    assert lacks(project, [note]) == [expected]
 
 
 def test_what_another_worktree_has_exists(tmp_path):
     root = make_project(tmp_path / "main")
     git(root, "worktree", "add", "../feature")
     (tmp_path / "feature/src/app/new.py").write_text("def fresh_idea(): ...")
-    assert stale(root, ["`fresh_idea()` is in `src/app/new.py`"]) == [None]
+    assert lacks(root, ["`fresh_idea()` is in `src/app/new.py`"]) == [None]
 
 
 def test_a_plain_folder_will_do(tmp_path):
     (tmp_path / "a.go").write_text("func parseDate() {}")
-    assert [bool(one) for one in stale(tmp_path, ["Use `parseDate`", "Use `parseTime`"])] == [False, True]
+    assert lacks(tmp_path, ["Use `parseDate()`", "Use `parseTime()`"]) == [None, not_found("parseTime")]

@@ -12,6 +12,10 @@ def main() -> None:
     load_dotenv(".env")  # providers read their keys from the environment
     # NumPy's matrices here are small, and its idle threads would spin on the cores that the encoders need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if sys.argv[1:] == ["notes", "hook"]:  # runs on every prompt, so it skips even the parser
+        from kenner.notes import hooks
+
+        return hooks.run()
     from kenner.cli.commands import app
 
     try:

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from kenner.cli import backup, notes, serve, solutions, tickets
+from kenner.cli import backup, notes, notes_team, serve, solutions, tickets
 from kenner.cli.chat import chat
 from kenner.cli.demo import demo
 from kenner.cli.doctor import doctor
@@ -44,7 +44,7 @@ app.command()(serve.models)
 app.add_typer(tickets.commands, name="tickets")
 app.add_typer(solutions.commands, name="solutions")
 app.command()(scrub)
-app.add_typer(notes.commands, name="notes")
+app.add_typer(notes_team.commands, name="notes")
 app.command()(notes.mcp)
 app.command("eval")(evaluate)
 app.command()(doctor)

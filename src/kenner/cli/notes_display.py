@@ -39,15 +39,34 @@ def show_audit(report: Mapping[str, Any], findings: Sequence[Finding], checked_r
         for one, agents in shared[: 2 * _EXAMPLES]:
             _show_line(console, one.text)
             _show_line(console, f"  {', '.join(agents)}", "dim")
+    for link in report["dead_links"]:
+        console.print(
+            plain(f"\nDead link: {link['file']}:{link['line']} points to {link['target']}", "bold"), soft_wrap=True
+        )
     if not checked_repository:
         console.print("\nAdd --repo . to find notes about files and symbols that are gone.", style="dim")
 
 
 def show_lessons(lessons: Sequence[Lesson]) -> None:
     for lesson in lessons:
-        typer.echo(plain(f"[{lesson.id}] ({lesson.topic}) {lesson.text}").plain)
+        typer.echo(plain(lesson.line).plain)
     if not lessons:
         typer.echo("There are no notes to search yet.", err=True)
+
+
+def show_list(lessons: Sequence[Lesson]) -> None:
+    for lesson in lessons:
+        origin = f"{', '.join(lesson.agents)}, {lesson.recorded_at:%Y-%m-%d}" + f", from {lesson.file}" * bool(
+            lesson.file
+        )
+        state = (
+            f", evidence {lesson.evidence}" * (lesson.evidence > 1)
+            + ", pinned" * lesson.pinned
+            + ", local" * lesson.local
+        )
+        typer.echo(plain(f"{lesson.line}\n    {origin}{state}").plain)
+    if not lessons:
+        typer.echo("There are no such notes.", err=True)
 
 
 def show_decisions(records: Sequence[Record]) -> None:

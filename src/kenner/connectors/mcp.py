@@ -19,6 +19,9 @@ from kenner.notes.recorder import Mark
 from kenner.text.packaged import packaged
 
 Name = Annotated[str | None, Field(max_length=100, description="Your name, if several agents share this connection.")]
+File = Annotated[str | None, Field(max_length=1000, description="The file that you are working on.")]
+Paths = Annotated[list[str] | None, Field(description="Globs, if the lesson holds only for some files.")]
+Local = Annotated[bool, Field(description="True if it is about this machine or its user, and must not be shared.")]
 
 logger = logging.getLogger(__name__)
 
@@ -32,17 +35,21 @@ class Tools:
     agent: str
     verified: bool = False
 
-    def recall(self, query: str, limit: Annotated[int, Field(ge=1, le=50)] = 5, topic: str | None = None) -> str:
+    def recall(
+        self, query: str, limit: Annotated[int, Field(ge=1, le=50)] = 5, topic: str | None = None, path: File = None
+    ) -> str:
         """Search the lessons that all agents share. Use it before a task, and when something fails unexpectedly."""
         with _reported():
             self.catch_up()
-            lessons = self.notebook.recall(query, limit, topic)
-        return "\n".join(f"[{one.id}] ({one.topic}) {one.text}" for one in lessons) or "There are no notes yet."
+            lessons = self.notebook.recall(query, limit, topic, path)
+        return "\n".join(one.line for one in lessons) or "There are no notes yet."
 
-    def record(self, text: str, topic: str | None = None, agent: Name = None) -> str:
+    def record(
+        self, text: str, topic: str | None = None, agent: Name = None, paths: Paths = None, local: Local = False
+    ) -> str:
         """Keep one lesson that will matter again, with its exact paths and commands. Repeats do no harm."""
         with _reported():
-            self.notebook.recorder.record(self._name(agent), text, topic)
+            self.notebook.recorder.record(self._name(agent), text, topic, paths=paths, local=local)
         return "Recorded."
 
     def set_status(self, status: str, agent: Name = None) -> str:
@@ -62,7 +69,8 @@ class Tools:
 
 
 def build_server(tools: Tools) -> MCPServer[None]:
-    instructions = packaged("kenner.notes", "pages")["mcp"].format(topics=", ".join(tools.notebook.topic_names))
+    topics = ", ".join(tools.notebook.configured_topics)
+    instructions = packaged("kenner.notes", "pages")["mcp"].format(topics=f" The topics are {topics}." * bool(topics))
     server: MCPServer[None] = MCPServer(
         "kenner", instructions=instructions, version=version("kenner"), log_level=None, subscriptions=False
     )

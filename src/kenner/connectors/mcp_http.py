@@ -1,6 +1,5 @@
 """The MCP server over HTTP."""
 
-from functools import partial
 from typing import TYPE_CHECKING
 
 from fastapi import APIRouter, Response
@@ -35,5 +34,4 @@ class _Exchange(Response):
 def serve_mcp(user: AsStaffOrAgent, services: Wired) -> Response:
     from kenner.connectors.mcp import Tools, build_server  # the SDK is slow to import, and few servers need it
 
-    catch_up = partial(services.curator.work_off, ["topics"])
-    return _Exchange(build_server(Tools(services.notes, catch_up, user.id, verified=True)))
+    return _Exchange(build_server(Tools(services.notes, services.notes.catch_up, user.id, verified=True)))

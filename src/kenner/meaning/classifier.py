@@ -13,7 +13,7 @@ from kenner.encoders.floats import Floats, softmax
 Chances = dict[str, float]
 Places = NDArray[np.intp]
 
-_BATCH, _SPREAD, _MARKS_LENGTH = 64, 0.4, 3.0
+_BATCH, _MARKS_LENGTH = 64, 3.0
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,8 @@ class Training:
     hidden_dropout: float = 0.45
     least_uses: int = 2
     """Of a mark, for it to get weights."""
+    spread: float = 0.4
+    """To which each number is scaled. The lower, the more the marks count."""
 
 
 class Classifier:
@@ -61,7 +63,7 @@ class Classifier:
                 "labels": names,
                 "marks": marks,
                 "centre": some.mean(axis=0),
-                "scale": _SPREAD / np.maximum(some.std(axis=0), 0.02),
+                "scale": training.spread / np.maximum(some.std(axis=0), 0.02),
                 "by_row": random.normal(0, 0.6 / np.sqrt(some.shape[1]), (some.shape[1], hidden)),
                 "by_mark": random.normal(0, 0.02, (len(marks), hidden)),
                 "out": random.normal(0, 0.05, (hidden, len(names))),

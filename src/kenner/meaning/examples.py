@@ -20,7 +20,7 @@ from kenner.text.literals import CODE_SPAN
 from kenner.text.packaged import labelled_lines
 
 OfTexts = Literal["acts", "claims", "follow_ups", "areas", "notes", "headings"]
-OfSentences = Literal["clauses", "manners", "staff", "customer"]
+OfSentences = Literal["clauses", "manners", "staff", "customer", "reversals"]
 OfWords = Literal["roles", "cuts"]
 Name = OfTexts | OfSentences | OfWords
 Examples = tuple[list[Sample], list[str]]
@@ -38,11 +38,11 @@ def classify(encoders: Encoders, name: OfTexts, texts: Sequence[str], vectors: F
 
 
 def classify_sentences(encoders: Encoders, name: OfSentences, sentences: Sequence[Words]) -> list[Chances]:
-    return classifier(encoders, name).predict([one.as_a_whole() for one in sentences])
+    return classifier(encoders, name).predict([one.as_a_whole for one in sentences])
 
 
 def classify_words(encoders: Encoders, name: OfWords, words: Words) -> list[Chances]:
-    return classifier(encoders, name).predict(words.one_by_one())
+    return classifier(encoders, name).predict(words.one_by_one)
 
 
 def warm_up(encoders: Encoders, *names: Name) -> None:
@@ -84,7 +84,8 @@ def _texts(name: str, space: Space, encoders: Encoders, more: Sequence[tuple[str
 
 def _acts(encoders: Encoders) -> Examples:
     """A request to forget must be noticed beside a question too, so each also comes with the last one before it."""
-    forgetting, question = [], ""
+    forgetting: list[str] = []
+    question = ""
     for message in markup.messages():
         text = " ".join(clause.text for clause in message)
         if any(clause.kind.startswith("forget") for clause in message):
@@ -94,7 +95,7 @@ def _acts(encoders: Encoders) -> Examples:
 
 
 def _sentences(encoders: Encoders, labelled: Sequence[tuple[str, str]]) -> Examples:
-    samples = [one.as_a_whole() for one in read(encoders, [text for text, _ in labelled])]
+    samples = [one.as_a_whole for one in read(encoders, [text for text, _ in labelled])]
     return samples, [label for _, label in labelled]
 
 
@@ -108,6 +109,16 @@ def _manners(encoders: Encoders) -> Examples:
     return _sentences(encoders, [(one.text, one.manner) for one in marked])
 
 
+def _reversals(encoders: Encoders) -> Examples:
+    labelled = zip(*labelled_lines(*tables("notes")), strict=True)
+    lasting = [
+        (text, label)
+        for n, (text, label) in enumerate(labelled)
+        if label == "reversal" or (label == "lesson" and n % 2)
+    ]
+    return _sentences(encoders, lasting)
+
+
 def of_tickets(speaker: str, encoders: Encoders, tickets: Sequence[markup.MarkedTicket] | None = None) -> Examples:
     said = (one for ticket in tickets or markup.tickets() for one in ticket.sentences)
     marked = ((one.text, one.label) for one in said if one.by_staff == (speaker == "staff"))
@@ -116,7 +127,7 @@ def of_tickets(speaker: str, encoders: Encoders, tickets: Sequence[markup.Marked
 
 def _roles(encoders: Encoders) -> Examples:
     marked = [clause for message in markup.messages() for clause in message if clause.kind in _WITH_ROLES]
-    samples = [sample for words in read(encoders, [one.text for one in marked]) for sample in words.one_by_one()]
+    samples = [sample for words in read(encoders, [one.text for one in marked]) for sample in words.one_by_one]
     return samples, [role for one in marked for role in one.roles]
 
 
@@ -130,7 +141,7 @@ def _cuts(encoders: Encoders) -> Examples:
             texts.append(" ".join(written[start:end]))
             labels += ["cut" if n in cuts else "whole" for n in range(start + 1, end)]
             start = end
-    return [sample for words in read(encoders, texts) for sample in words.one_by_one()[1:]], labels
+    return [sample for words in read(encoders, texts) for sample in words.one_by_one[1:]], labels
 
 
 class Recipe(NamedTuple):
@@ -141,12 +152,17 @@ class Recipe(NamedTuple):
 
 _FEW = Training(hidden=128, epochs=20)
 RECIPES: dict[Name, Recipe] = {
-    "acts": Recipe(("acts.toml", "messages.txt"), _acts, Training(dropout=0.5, hidden_dropout=0.5)),
+    "acts": Recipe(("acts.toml", "messages.txt"), _acts, Training(hidden_dropout=0.6, spread=0.04)),
     "claims": Recipe(("claims.toml",), partial(_texts, "claims", "both"), _FEW),
-    "follow_ups": Recipe(("follow_ups.toml",), partial(_texts, "follow_ups", "both"), Training(128, 12, dropout=0.5)),
+    "follow_ups": Recipe(
+        ("follow_ups.toml",), partial(_texts, "follow_ups", "both"), Training(128, 10, dropout=0.4, spread=0.15)
+    ),
     "areas": Recipe(("areas.toml",), partial(_texts, "areas", "multilingual"), Training(hidden=64, epochs=40)),
-    "notes": Recipe(("notes.toml",), partial(_texts, "notes", "both"), Training(128, 10, dropout=0.4)),
-    "headings": Recipe(("headings.toml",), partial(_texts, "headings", "both"), Training(64, 16, dropout=0.4)),
+    "notes": Recipe(("notes.toml",), partial(_texts, "notes", "both"), Training(128, 10, dropout=0.4, spread=0.1)),
+    "reversals": Recipe(("notes.toml",), _reversals, Training(hidden=96, epochs=10)),
+    "headings": Recipe(
+        ("headings.toml",), partial(_texts, "headings", "both"), Training(96, 16, dropout=0.4, spread=0.25)
+    ),
     "clauses": Recipe(("clauses.toml", "messages.txt"), _clauses),
     "manners": Recipe(("messages.txt",), _manners, Training(hidden=64, epochs=6)),
     "staff": Recipe(("staff.toml", "tickets.txt"), partial(of_tickets, "staff"), Training(hidden=128)),

@@ -8,11 +8,11 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
-from kenner.encoders.floats import Floats, unit
+from kenner.encoders.floats import Floats
 from kenner.encoders.local import Encoders
 from kenner.meaning import kinds, markup
 from kenner.meaning.classifier import Chances
-from kenner.meaning.examples import classify, classify_words
+from kenner.meaning.examples import classify_sentences, classify_words
 from kenner.meaning.words import Words, bare, read, small_words
 from kenner.text.language import cues, detect
 from kenner.text.literals import in_digits, plain
@@ -156,8 +156,7 @@ def statements(encoders: Encoders, texts: Sequence[str]) -> list[Statement]:
 def advice(encoders: Encoders, texts: Sequence[str]) -> list[Statement]:
     """Fixes or notes, each with the chance that it says that it changes an earlier one."""
     found = statements(encoders, texts)
-    vectors = unit(np.array([np.hstack([one.words.vector, one.english]) for one in found]))
-    pairs = zip(found, classify(encoders, "notes", texts, vectors), strict=True)
+    pairs = zip(found, classify_sentences(encoders, "reversals", [one.words for one in found]), strict=True)
     return [replace(one, does={"changed": chances["reversal"]}) for one, chances in pairs]
 
 

@@ -31,7 +31,11 @@ class Words:
     def vector(self) -> Floats:
         return unit(self.states.sum(axis=0))
 
-    @property
+    @cached_property
+    def _spelled(self) -> "_Spelled":
+        return _Spelled(self.written)
+
+    @cached_property
     def own(self) -> Floats:
         """Every word's state holds much of the whole text's topic. Without it, the word's own part stands out."""
         rows = unit(self.states[:-1])
@@ -43,14 +47,16 @@ class Words:
     def __add__(self, other: "Words") -> "Words":
         return Words([*self.written, *other.written], np.vstack([self.states[:-1], other.states]))
 
+    @cached_property
     def as_a_whole(self) -> Sample:
         """For what the text does."""
-        spelled = _Spelled(self.written[:_READ_WORDS])
-        return Sample(self.own[:_READ_WORDS], [spelled.marks(n, 0) for n in range(len(self.written[:_READ_WORDS]))])
+        own = self.own[:_READ_WORDS]
+        return Sample(own, [self._spelled.marks(n, 0) for n in range(len(own))])
 
+    @cached_property
     def one_by_one(self) -> list[Sample]:
         """For the part that each word plays."""
-        spelled, own = _Spelled(self.written), self.own
+        spelled, own = self._spelled, self.own
         rows = np.hstack([own, own - np.vstack([0 * own[:1], own[:-1]])])
         return [Sample.single(row, spelled.marks(n, 3)) for n, row in enumerate(rows)]
 
@@ -96,5 +102,7 @@ class _Spelled:
 
 
 def _shape(word: str) -> str:
+    if word.isalpha() and (word.islower() or word.istitle()) and len(word) > 1:  # most are, and this is quicker
+        return "x" if word.islower() else "Xx"
     kinds = ("0" if one.isdigit() else "X" if one.isupper() else "x" if one.isalpha() else one for one in word[:40])
     return _REPEATS.sub(r"\1", "".join(kinds).replace("’", "'"))[-5:]

@@ -39,10 +39,26 @@ class Retire:
 
 
 @dataclass(frozen=True)
+class Restore:
+    entry_id: int
+    reason: str
+
+
+@dataclass(frozen=True)
+class Amend:
+    """New `attrs` for an entry, and a new `ref` if given. Without a reason, it is a part of the next decision."""
+
+    entry_id: int
+    attrs: Mapping[str, Any]
+    reason: str | None = None
+    ref: str | None = None
+
+
+@dataclass(frozen=True)
 class Drop:
     """Nothing in the observation is kept."""
 
     reason: str
 
 
-Decision = Add | Confirm | Supersede | Retire | Drop
+Decision = Add | Confirm | Supersede | Retire | Restore | Amend | Drop

@@ -12,11 +12,11 @@ from kenner.db.paging import Page, Paging, paged
 from kenner.db.tables.memory import decisions, journal, memories
 from kenner.errors import Conflict, NotFound
 from kenner.memory.bank import Bank
-from kenner.memory.decisions import Add, Confirm, Decision, Drop, Retire, Supersede
+from kenner.memory.decisions import Add, Amend, Confirm, Decision, Drop, Restore, Retire, Supersede
 from kenner.memory.entries import Entry
 from kenner.memory.journal import Observation
 
-Action = Literal["add", "confirm", "supersede", "retire", "evict", "drop", "restore"]
+Action = Literal["add", "confirm", "supersede", "retire", "evict", "drop", "restore", "amend"]
 
 _PAST_ENTRIES_PER_ACTIVE = 3
 
@@ -65,6 +65,12 @@ class Ledger:
             case Retire(entry_id, reason):
                 self._bank.set_status(entry_id, "retired")
                 self._note("retire", reason, entry_id)
+            case Restore(entry_id, reason):
+                return self.restore(entry_id, reason)
+            case Amend(entry_id, attrs, why, ref):
+                self._weigh(self._bank.annotate(entry_id, attrs=dict(attrs), **({"ref": ref} if ref else {})))
+                if why:
+                    self._note("amend", why, entry_id)
             case Drop(reason):
                 self._note("drop", reason)
         return None
@@ -86,7 +92,7 @@ class Ledger:
         mine = (decisions.c.id == decision_id, decisions.c.bank_id == self._bank.id)
         if (past := self._bank.conn.execute(select(decisions).where(*mine)).first()) is None:
             raise NotFound("There is no such decision.")
-        if past.undone or past.memory_id is None:
+        if past.undone or past.memory_id is None or past.action == "amend":
             raise Conflict("This decision changed no memory, or is already undone.")
         entry = self._bank.entry(past.memory_id)
         if past.action == "confirm":

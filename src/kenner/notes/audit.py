@@ -8,13 +8,14 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 
+from kenner.batches import batched
 from kenner.encoders.floats import Floats
 from kenner.encoders.local import Encoders
+from kenner.notes.comparing import NEIGHBOURS, Comparer, Wording, worth_comparing
 from kenner.notes.files import NoteFile
-from kenner.notes.judge import SPACE, TASK_LOG, lasting
+from kenner.notes.judge import SPACE, verdicts, whole
 from kenner.notes.markdown import Note
-from kenner.notes.repository import stale
-from kenner.notes.sameness import CANDIDATE, NEIGHBOURS, Sameness
+from kenner.notes.repository import lacks
 from kenner.privacy.secrets import mask_secrets
 from kenner.text.tokens import count_tokens
 
@@ -31,6 +32,11 @@ class Finding:
     verdict: Verdict = "keep"
     reason: str = "a lasting lesson"
     duplicate_of: "Finding | None" = None
+    reverses: bool = False
+
+    @property
+    def wording(self) -> Wording:
+        return Wording(self.text, self.note.when, self.reverses)
 
     @property
     def place(self) -> dict[str, Any]:
@@ -43,22 +49,24 @@ def audit(
     repository: Path | None = None,
     progress: Callable[[int], object] = lambda done: None,
 ) -> list[Finding]:
-    findings = [Finding(file, note, mask_secrets(note.text)) for file in files for note in file.notes]
-    reasons = stale(repository, [one.text for one in findings]) if repository else [None] * len(findings)
+    findings = [Finding(file, note, mask_secrets(note.text)) for file in files for note in whole(encoders, file.notes)]
+    found = lacks(repository, [one.text for one in findings]) if repository else [None] * len(findings)
     lessons, vectors = [], []
-    for start in range(0, len(findings), _AT_ONCE):
-        batch = findings[start : start + _AT_ONCE]
-        embedded = encoders.embed([one.text for one in batch], SPACE)
-        for n, odds in enumerate(lasting(encoders, [one.note for one in batch], embedded)):
-            if odds <= 0:
-                batch[n].verdict, batch[n].reason = "task_log", TASK_LOG
-            elif reason := reasons[start + n]:
-                batch[n].verdict, batch[n].reason = "stale", reason
+    for batch in batched(zip(findings, found, strict=True), _AT_ONCE):
+        embedded = encoders.embed([one.text for one, _ in batch], SPACE)
+        judged = verdicts(encoders, [one.note for one, _ in batch], list(embedded))
+        for (one, lack), vector, verdict in zip(batch, embedded, judged, strict=True):
+            one.reverses = verdict.reverses
+            if verdict.dropped:
+                one.verdict, one.reason = "task_log", verdict.dropped
+            elif lack and lack.gone:
+                one.verdict, one.reason = "stale", lack.reason
             else:
-                lessons.append(batch[n])
-                vectors.append(embedded[n])
+                one.reason += f"; {lack.reason}" if lack else ""
+                lessons.append(one)
+                vectors.append(vector)
         progress(len(batch))
-    _mark_duplicates(lessons, np.array(vectors), Sameness(encoders))
+    _compare(lessons, np.array(vectors), Comparer(encoders))
     return findings
 
 
@@ -72,6 +80,7 @@ def report(files: Sequence[NoteFile], findings: Sequence[Finding]) -> dict[str, 
         "bytes": sum(file.size for file in files),
         "tokens": sum(count_tokens(file.text) for file in files),
         "verdicts": {verdict: {"notes": counts[verdict], "tokens": tokens[verdict]} for verdict in get_args(Verdict)},
+        "dead_links": dead_links(files),
         "across_agents": [{**one.place, "agents": agents} for one, agents in across_agents(findings)],
         "entries": [
             {**one.place, "end_line": one.note.end_line, "verdict": one.verdict, "reason": one.reason, "text": one.text}
@@ -79,6 +88,10 @@ def report(files: Sequence[NoteFile], findings: Sequence[Finding]) -> dict[str, 
             for one in findings
         ],
     }
+
+
+def dead_links(files: Sequence[NoteFile]) -> list[dict[str, Any]]:
+    return [{"file": one.name, "line": line, "target": str(to)} for one in files for line, to in one.dead_links]
 
 
 def across_agents(findings: Sequence[Finding]) -> list[tuple[Finding, list[str]]]:
@@ -90,16 +103,24 @@ def across_agents(findings: Sequence[Finding]) -> list[tuple[Finding, list[str]]
     return sorted(((one, sorted(names)) for one, names in agents.items() if len(names) > 1), key=lambda x: -len(x[1]))
 
 
-def _mark_duplicates(lessons: Sequence[Finding], vectors: Floats, sameness: Sameness) -> None:
+def _compare(lessons: Sequence[Finding], vectors: Floats, comparer: Comparer) -> None:
     """As the curator does it: each note is compared with those that stand, and the fuller of two stands for both."""
     standing = np.ones(len(lessons), dtype=bool)
     for new, cosines in _against_earlier(vectors):
-        near = np.flatnonzero((cosines >= CANDIDATE) & standing[:new])
+        later = lessons[new].wording
+        near = np.flatnonzero((cosines >= later.least_cosine) & standing[:new])
         for old in near[np.argsort(-cosines[near], kind="stable")][:NEIGHBOURS].tolist():
-            if how := sameness.of(lessons[old].text, lessons[new].text):
+            earlier = lessons[old].wording
+            how = comparer.relation(earlier, later) if worth_comparing(earlier, later, cosines[old]) else "beside"
+            if how in ("same", "narrower"):
                 kept, spare = (new, old) if how == "narrower" else (old, new)
                 standing[spare], lessons[spare].duplicate_of = False, lessons[kept]
                 break
+            if how == "replaces":
+                standing[old], lessons[old].verdict = False, "stale"
+                lessons[old].reason = f"reversed by {lessons[new].file.name}:{lessons[new].note.line}"
+            elif how == "conflicts":
+                lessons[new].reason += f"; in conflict with {lessons[old].file.name}:{lessons[old].note.line}"
     for one in lessons:
         while one.duplicate_of and one.duplicate_of.duplicate_of:
             one.duplicate_of = one.duplicate_of.duplicate_of

@@ -9,13 +9,14 @@ from markdown_it.token import Token
 from kenner.errors import TooLarge
 
 _DEEPEST = 40  # a list takes two levels
-_FRONT_MATTER = re.compile(r"\A\s{0,20}---[ \t]*\n(?=[\w-]+:)(?:.*\n){1,60}?---[ \t]*$", re.MULTILINE)
+FRONT_MATTER = re.compile(r"\A\s{0,20}---[ \t]*\n(?=[\w-]+:)((?:.*\n){1,60}?)---[ \t]*$", re.MULTILINE)
 _COMMENT = re.compile(r"^ {0,3}<!--(?:(?!<!--|-->).)*+-->", re.MULTILINE | re.DOTALL)
 _TAG_LINE = re.compile(r"^ {0,3}</?(?:details|div|p|br|hr)\b[^<>\n]*>[ \t]*(?=$|<summary>)", re.MULTILINE)
 _SUMMARY = re.compile(r"^ {0,3}<summary>([^\n]{0,200})</summary>", re.MULTILINE)
 _TYPED_BULLET = re.compile(r"^([ \t]*+)(?:[•◦▪‣·●][ \t]?|[–—] )", re.MULTILINE)
 _QUOTE = re.compile(r"^([ \t]*+)(?:>(?: |$|(?=[>A-Za-z*])))++", re.MULTILINE)
 _FENCE = re.compile(r"(^[ \t]*+(`{3,}+|~{3,}+)[^`\n]*+\n.*?(?:^[ \t]*+\2|\Z))", re.MULTILINE | re.DOTALL)
+_CONFLICT = re.compile(r"^(?:[<>|]{7}(?: .*)?|={7})$", re.MULTILINE)
 _COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
 
 # Notes keep their inline marks as written. An indented line is far more often a note than code, and so is "[x]: y".
@@ -70,7 +71,9 @@ def _block(token: Token, parent: Block) -> Block:
 def _tidied(source: str) -> str:
     """Without what is no note, and with every line where it was."""
     source = _COLOUR.sub("", re.sub(r"\r\n?", "\n", source.removeprefix("\ufeff")))
-    source = _FRONT_MATTER.sub(_blank, re.sub("[\xa0\u202f]", " ", source))
+    source = FRONT_MATTER.sub(_blank, re.sub("[\xa0\u202f]", " ", source))
+    if "<<<<<<< " in source:  # both sides of a merge that git could not finish are notes, and its marks are not
+        source = _CONFLICT.sub("", source)
     parts = _FENCE.split(source)  # prose, a fenced block, its mark, prose, …
     return "".join(_tidied_prose(part) if n % 3 == 0 else part for n, part in enumerate(parts) if n % 3 < 2)
 

@@ -1,37 +1,97 @@
 """Tells a lesson from a line of a task log, by its meaning, its wording and where it stands."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import takewhile
+
+import numpy as np
 
 from kenner.encoders.floats import Floats
 from kenner.encoders.local import Encoders
+from kenner.meaning.classifier import Chances
 from kenner.meaning.examples import classify
 from kenner.meaning.weights import softened_log
 from kenner.memory.store import SPACES
 from kenner.notes.cues import WORK_ITEM, cue, is_generic, opens_log_entry
-from kenner.notes.markdown import Note
+from kenner.notes.events import Verdict
+from kenner.notes.markdown import Note, joined, label_of
 from kenner.text.literals import CODE_SPAN
+from kenner.text.opposites import is_negated
+from kenner.text.sentences import sentences
 
 SPACE = SPACES["topics"]
 TASK_LOG = "reports the progress of a task, and teaches nothing that lasts"
+EMPTY = "says nothing by itself, as a bare heading or link does"
 
 # In log odds. Losing a lesson costs more than keeping a line of a log.
 _BENEFIT_OF_DOUBT = 1.5
 _LESSONS_HEADING, _LASTING_HEADING, _PASSING_HEADING, _LOG_HEADING, _FINISHED = 2.5, 2.0, -1.25, -3.0, -4.75
+_QUALIFIES, _REVERSES, _PROBABLY, _SURELY = 0.35, 0.02, 0.6, 0.9
+_LONGEST_JOINED = 1200
+_LINK = re.compile(r"\[[^\[\]\n]*+\]\([^()\s]*+\)|<?https?://\S++|\[\[[^\[\]\n]*+\]\]")
 
 
-def lasting(encoders: Encoders, notes: Sequence[Note], vectors: Floats) -> list[float]:
-    """For each note, the log odds that it will still be of use when the task at hand is over."""
-    chances = classify(encoders, "notes", [note.body for note in notes], vectors)
-    return [
-        _log_odds(chance["lesson"] + chance["reversal"]) + _BENEFIT_OF_DOUBT + _setting(note)
-        for note, chance in zip(notes, chances, strict=True)
-    ]
+def whole(encoders: Encoders, notes: Sequence[Note]) -> list[Note]:
+    """The notes of one file, each with all that it must not be parted from.
+
+    That is the headings without which it would be misread ("Never do these", "Only in staging"), the reason and the
+    steps that follow a rule, and the rest of an incident's story.
+    """
+    labels = [label_of(note.body) for note in notes]
+    texts = [*{text: 0 for note, label in zip(notes, labels, strict=True) for text in (*note.context, label) if text}]
+    kinds = (
+        dict(zip(texts, classify(encoders, "headings", texts, encoders.embed(texts, SPACE)), strict=True))
+        if texts
+        else {}
+    )
+    goes_on, stories = ({text for text in kinds if kinds[text][kind] >= _PROBABLY} for kind in ("goes_on", "story"))
+    needed = {text for text in kinds if kinds[text]["qualifies"] >= _QUALIFIES or is_negated(text)}
+    needed = {text for text in needed - stories - goes_on if not _is_of_a_log(text)}
+    found: list[Note] = []
+    for note, label in zip(notes, labels, strict=True):
+        context = tuple(takewhile(lambda heading: heading not in goes_on, note.context))
+        story = next((context[: n + 1] for n, heading in enumerate(context) if heading in stories), None)
+        if found and len(found[-1].body) + len(note.body) < _LONGEST_JOINED:
+            before = found[-1]
+            leans = (label in goes_on or context != note.context) and before.context[: len(context)] == context
+            if leans or (story and before.context[: len(story)] == story):
+                lead = "".join(f"{one}: " for one in note.context[len(before.context) :] if one not in before.body)
+                found[-1] = replace(joined(before, replace(note, body=lead + note.body)), parts=(*before.parts, note))
+                continue
+        found.append(replace(note, when=": ".join(filter(needed.__contains__, note.context)), parts=(note,)))
+    return found
 
 
-def merit(note: Note, odds: float) -> float:
-    """From 0 to 1, how much it reads as advice. It orders the lessons that have the same evidence."""
+def verdicts(encoders: Encoders, notes: Sequence[Note], vectors: Sequence[Floats]) -> list[Verdict]:
+    found = classify(encoders, "notes", [note.body for note in notes], np.array(vectors))
+    return [_verdict(encoders, note, chances) for note, chances in zip(notes, found, strict=True)]
+
+
+def _verdict(encoders: Encoders, note: Note, chances: Chances) -> Verdict:
+    if chances["empty"] >= _PROBABLY or not any(map(str.isalpha, _LINK.sub("", note.body))):
+        return Verdict(dropped=EMPTY)
+    odds = _log_odds(_lasts(chances)) + _BENEFIT_OF_DOUBT + _setting(note)
+    if odds <= 0 and not _ends_in_a_lesson(encoders, note):
+        return Verdict(dropped=EMPTY if chances["empty"] > chances["task_log"] else TASK_LOG)
+    # How much it reads as advice orders the lessons that have the same evidence.
     advises = bool(cue("note", "advice").search(CODE_SPAN.sub("X", note.body)))
-    return round(0.5 * min(max(odds, 0) / 6, 1) + 0.3 * advises + 0.2 * (len(note.body.split()) >= 8), 2)
+    merit = 0.5 * min(max(odds, 0) / 7, 1) + 0.3 * advises + 0.2 * (len(note.body.split()) >= 8)
+    return Verdict(merit=round(merit, 2), reverses=chances["reversal"] >= _REVERSES)
+
+
+def _lasts(chances: Chances) -> float:
+    return chances["lesson"] + chances["reversal"]
+
+
+def _ends_in_a_lesson(encoders: Encoders, note: Note) -> bool:
+    """The story of an incident reads like a log, up to what was learned from it."""
+    *story, end = sentences(note.body) or [""]
+    return bool(story) and _lasts(classify(encoders, "notes", [end], encoders.embed([end], SPACE))[0]) >= _SURELY
+
+
+def _is_of_a_log(heading: str) -> bool:
+    return _sign_of(heading) <= _LOG_HEADING
 
 
 def _log_odds(chance: float) -> float:
@@ -43,7 +103,7 @@ def _setting(note: Note) -> float:
     """What a ticked box says of a note, or else the nearest heading that gives a sign."""
     if note.body.startswith(("[x]", "[X]")):
         return _FINISHED
-    if note.body.startswith("1. "):  # a procedure
+    if note.body.startswith("1. ") or (note.context and note.when.endswith(note.context[-1])):  # a procedure, a rule
         return _LASTING_HEADING
     return next(filter(None, map(_sign_of, reversed(note.context))), 0.0)
 

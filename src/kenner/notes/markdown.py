@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from kenner.notes.blocks import Block, blocks
-from kenner.notes.cues import cue, is_generic, opens_log_entry
+from kenner.notes.cues import DATE, cue, is_generic, opens_log_entry
 
 LONGEST_NOTE = 4000
 _LONGEST_GROUP = 700  # of a bullet with its details, or of a procedure, that stays one note
@@ -23,30 +23,50 @@ Context = tuple[str, ...]
 
 @dataclass(frozen=True)
 class Note:
-    """`context` is the headings and labels that it stands under, the nearest last."""
+    """`context` is the headings and labels that it stands under, the nearest last.
+
+    `when` is those of them that forbid or restrict it, once a classifier has told.
+    """
 
     body: str
     context: Context = ()
     line: int = 1
     end_line: int = 1
+    when: str = ""
+    parts: tuple["Note", ...] = ()
+    """The notes of its file that it was made of."""
 
     @property
     def text(self) -> str:
-        """The body, after its heading where it needs that to be understood."""
+        """The body, after the headings that it needs to be understood."""
+        subject = self._subject()
+        lead = ": ".join(filter(None, ["" if subject in self.when else subject, self.when]))
+        return _joined(f"{lead}:", self.body) if lead else self.body
+
+    def _subject(self) -> str:
         start = self.body.lstrip("*_")
-        leans = start.startswith(("```", "~~~", "1. ")) or cue("label", "leans").match(start)
+        leans = start.startswith(("```", "~~~", "1. ")) or cue("label", "leans").match(start) or _goes_on(start)
         if leans or len(self.body.split()) < _STANDS_ALONE:
             for heading in reversed(self.context):
-                subject = _ASIDE.sub("", heading).strip()
-                if not is_generic(subject) and not _is_title(subject) and (leans or not opens_log_entry(heading)):
-                    return _joined(f"{subject}:", self.body)
-        return self.body
+                subject = without_asides(heading)
+                if names_a_subject(subject) and heading not in self.when and (leans or not opens_log_entry(heading)):
+                    return subject
+        return ""
 
 
-def parse(source: str) -> list[Note]:
+def without_asides(heading: str) -> str:
+    return _ASIDE.sub("", heading).strip()
+
+
+def names_a_subject(heading: str) -> bool:
+    return not is_generic(heading) and not _is_title(heading)
+
+
+def parse(source: str, title: Context = ()) -> list[Note]:
+    """`title` is what the file's front matter says it is about."""
     notes: list[Note] = []
     for context, section in _sections(blocks(source)):
-        notes += _notes(section, context)
+        notes += _notes(section, (*title, *context))
     return [unlabelled(piece) for note in notes for piece in _within_limit(note) if re.search(r"[^\W_]", piece.body)]
 
 
@@ -64,7 +84,9 @@ def _sections(top: Sequence[Block]) -> Iterator[tuple[Context, list[Block]]]:
     headings: list[Block] = []
     section: list[Block] = []
     for block, following in pairwise([*top, Block("heading")]):
-        if block.kind == "heading" and _is_statement(block, following):
+        if block.kind == "heading" and cue("label", "goes_on").fullmatch(label := _bare(block.text).rstrip("?")):
+            block = replace(block, kind="paragraph", text=f"{label}:")
+        elif block.kind == "heading" and _is_statement(block, following):
             block = replace(block, kind="paragraph")
         if block.kind != "heading":
             section.append(block)
@@ -84,23 +106,49 @@ def _is_statement(heading: Block, following: Block) -> bool:
 
 def _notes(siblings: Sequence[Block], context: Context) -> list[Note]:
     notes: list[Note] = []
-    under, open_ended = context, False
+    under, open_ended, announced = context, False, False
     for block, following in pairwise([*_split(siblings), Block("end")]):
-        if block.kind == "paragraph" and _introduces(block, following):
-            under, open_ended = (*context, _bare(block.text)), False
-            if _says_more(block.text):
-                notes.append(Note(block.text, context, block.line, block.end_line))
-        elif block.kind in ("paragraph", "fence"):
-            goes_on = block.kind == "fence" or ((label := _LABEL.match(block.text)) and _goes_on(label[1]))
-            if open_ended and goes_on and len(notes[-1].body) < LONGEST_NOTE:
-                notes[-1] = replace(notes[-1], body=_joined(notes[-1].body, block.text), end_line=block.end_line)
-            else:
-                notes.append(Note(block.text, under, block.line, block.end_line))
+        text = block.text if block.kind in ("paragraph", "fence") else ""
+        if (announced and block.kind != "table") or _goes_on(text):  # a rule's "Why", and what stands under that
+            more = Note(text or _flat(block), context, block.line, _last_line(block))
+            notes[-1:] = _together(notes[-1], more) if notes else [more]
+            open_ended, announced = True, text.rstrip("*_").endswith(":")
+        elif block.kind == "paragraph" and _introduces(block, following):
+            under, open_ended = (*context, _bare(text)), False
+            if _says_more(text):
+                notes.append(Note(text, context, block.line, block.end_line))
+        elif text:
+            note = Note(text, under, block.line, block.end_line)
+            leans = block.kind == "fence" or _tells_on(note, notes[-1:])
+            notes[len(notes) - (open_ended and leans) :] = (
+                _together(notes[-1], note) if open_ended and leans else [note]
+            )
             open_ended = True
         else:
-            notes += (found := _contained(block, under))
+            for note in (found := _contained(block, under)):
+                joins = bool(notes) and _goes_on(note.body)
+                notes[len(notes) - joins :] = _together(notes[-1], note) if joins else [note]
             under, open_ended = context, bool(found) and block.kind in _LISTS
     return notes
+
+
+def _together(note: Note, more: Note) -> list[Note]:
+    return [note, more] if len(note.body) >= LONGEST_NOTE else [joined(note, more)]
+
+
+def joined(note: Note, more: Note) -> Note:
+    return replace(note, body=_joined(note.body, more.body), end_line=more.end_line)
+
+
+def label_of(text: str) -> str:
+    """The few words before a colon with which it opens."""
+    return label[1] if (label := _LABEL.match(f"{text[:60]} .")) else ""
+
+
+def _tells_on(note: Note, before: Sequence[Note]) -> bool:
+    """Lines of prose that follow one another under a date are one story."""
+    follows = bool(before) and before[0].end_line + 1 == note.line and before[0].body.endswith(".")
+    return follows and bool(DATE.search(" ".join([*note.context[-1:], before[0].body[:40]])))
 
 
 def _contained(block: Block, context: Context) -> list[Note]:
@@ -114,13 +162,15 @@ def _contained(block: Block, context: Context) -> list[Note]:
 
 
 def _item(item: Block, context: Context) -> list[Note]:
-    """A bullet whose sub-bullets are mere fragments stays one note with them."""
+    """A bullet whose sub-bullets are mere fragments stays one note with them. Others have it as their heading."""
     parts = item.children
     if len(parts) == 2 and parts[0].kind == "paragraph" and parts[1].kind in _LISTS and not is_generic(parts[0].text):
         details = [_flat(detail) for detail in parts[1].children]
         brief = all(len(one.split()) < 7 or cue("label", "leans").match(one.lstrip("*_")) for one in details)
         if brief and len(body := _flat(item)) <= _LONGEST_GROUP and "\n" not in body:
             return [Note(body, context, item.line, _last_line(item))]
+        if not _introduces(*parts) and not _says_more(parts[0].text) and not any(map(_goes_on, details)):
+            return [*_notes(parts[:1], context), *_notes(parts[1:], (*context, _bare(parts[0].text)))]
     return _notes(parts, context)
 
 
@@ -170,8 +220,8 @@ def _says_more(introduction: str) -> bool:
     return len(introduction.split()) >= _STANDS_ALONE or len(introduction) > _LONGEST_HEADING
 
 
-def _goes_on(label: str) -> bool:
-    return bool(cue("label", "goes_on").fullmatch(label))
+def _goes_on(text: str) -> bool:
+    return bool(cue("label", "goes_on").fullmatch(label_of(text)))
 
 
 def _is_title(heading: str) -> bool:

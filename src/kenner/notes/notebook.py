@@ -1,27 +1,30 @@
-"""The notes that coding agents share: recall, and what staff see and undo."""
+"""The notes that coding agents share: recall, and what people see and steer."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, fields, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
 
-from sqlalchemy import func, select, update
+from sqlalchemy import func, select
 
 from kenner.db.paging import Page, Paging
-from kenner.db.tables.memory import decisions, journal, memories
-from kenner.errors import Conflict, InvalidInput, NotFound
+from kenner.db.tables.memory import memories
+from kenner.errors import Conflict, InvalidInput
 from kenner.llm.analyst import Analyst
-from kenner.memory.bank import Bank
-from kenner.memory.decisions import Add, Retire
-from kenner.memory.entries import Status
-from kenner.memory.journal import Observation
-from kenner.memory.ledger import Ledger, Record, history
+from kenner.memory.entries import Entry, Status
+from kenner.memory.ledger import Record
 from kenner.memory.store import Memory
-from kenner.notes.lessons import Lesson
+from kenner.notes import git, tracked
+from kenner.notes.events import Event, Kind
+from kenner.notes.files import own_folder
+from kenner.notes.lessons import Lesson, conflicts_in, number, numbered
 from kenner.notes.markdown import LONGEST_NOTE
-from kenner.notes.policy import NotesPolicy
-from kenner.notes.recorder import AgentStatus, Recorder, entry_of
+from kenner.notes.places import places, remember
+from kenner.notes.recorder import AgentStatus, Recorder
 from kenner.notes.search import search
+from kenner.notes.shared import Shared
 from kenner.notes.topics import Topics
+from kenner.notes.tracked import Journal
+from kenner.notes.unshared import Unshared
 from kenner.settings import Settings
 from kenner.text.storable import storable
 
@@ -33,23 +36,49 @@ class Topic:
 
 
 class Notebook:
-    def __init__(self, memory: Memory, analyst: Analyst | None, settings: Settings) -> None:
+    def __init__(self, memory: Memory, analyst: Analyst | None, settings: Settings, folder: Path | None = None) -> None:
+        """`folder` is where a command runs. If its repository shares its notes, this store follows that journal."""
         self.memory, self._topics = memory, Topics(settings.topics, memory.encoders)
-        self.topic_names = self._topics.names
-        self.policy = NotesPolicy(memory, self._topics, analyst)
-        self.recorder = Recorder(memory, self._topics)
+        self._unshared = Unshared(memory, self._topics, analyst)
+        self._root, self._data_dir = git.top(folder) if folder else None, settings.data_dir
+        self.policy, self.reading = self._unshared.policy, self._unshared.reading
+        self.configured_topics = self._topics.names
+        self.recorder = Recorder(self._unshared, self.store)
 
-    def recall(self, query: str, limit: int = 5, topic: str | None = None) -> list[Lesson]:
+    def store(self) -> Shared | Unshared:
+        """Asked each time: a pull or a change of branch can bring the journal while a server runs."""
+        here = self._root if self._root and tracked.is_shared(self._root) else None
+        with self.memory.db.read() as conn:
+            known = places(conn, "journal")
+        root = git.in_main_worktree(here) if here else next(filter(Path.is_dir, known), None)
+        if root is None:
+            return self._unshared
+        if known != [root]:
+            with self.memory.db.write() as conn:
+                remember(conn, "journal", root)
+        return Shared(self._unshared, Journal(root, here), own_folder(self._data_dir))
+
+    def catch_up(self, progress: Callable[[int], object] = lambda done: None) -> int:
+        """Curates what was recorded, and returns how many notes failed."""
+        return self.store().catch_up(progress)
+
+    def recall(self, query: str, limit: int = 5, topic: str | None = None, path: str | None = None) -> list[Lesson]:
+        """Each is followed by those that say otherwise, even beyond the limit."""
         if not (query := storable(query.strip()[:LONGEST_NOTE])):
             raise InvalidInput("The query is empty.")
         topic = self._topics.named(topic) if topic else None
         (vector,) = self.memory.embed("topics", [query])
         with self.reading() as bank:
-            return [Lesson.of(entry) for entry in search(bank, query, vector, limit, topic)] if bank else []
+            if bank is None:
+                return []
+            conflicts, found = conflicts_in(bank), search(bank, query, vector, limit, topic, path)
+        together = {one.id: one for entry in found for one in (entry, *conflicts.get(entry.id, ()))}
+        return [Lesson.of(entry, conflicts) for entry in together.values()]
 
     def topics(self) -> list[Topic]:
-        """The configured ones, then any earlier ones that still hold notes."""
-        counts = dict.fromkeys(self.topic_names, 0)
+        """The configured ones, then any others that hold notes."""
+        self._refresh()
+        counts = dict.fromkeys(self._topics.names, 0)
         with self.reading() as bank:
             if bank:
                 query = select(memories.c.ref, func.count()).filter_by(bank_id=bank.id, status="active")
@@ -58,77 +87,78 @@ class Notebook:
 
     def page(self, topic: str | None, paging: Paging, status: Status = "active") -> Page[Lesson]:
         """The newest first."""
+        self._refresh()
         with self.reading() as bank:
             if bank is None:
                 return Page([])
             page = bank.page(paging, *([memories.c.ref == storable(topic)] if topic else []), status=status)
-        return Page([Lesson.of(entry) for entry in page.items], page.next)
+            conflicts = conflicts_in(bank)
+        return Page([Lesson.of(entry, conflicts) for entry in page.items], page.next)
+
+    def active(self) -> list[tuple[Entry, Lesson]]:
+        with self.reading() as bank:
+            conflicts = conflicts_in(bank) if bank else {}
+            return [(entry, Lesson.of(entry, conflicts)) for entry in bank.entries()] if bank else []
 
     def lesson(self, note_id: int) -> Lesson:
         with self.reading() as bank:
-            return Lesson.of(entry_of(bank, note_id))
+            return Lesson.of(numbered(bank, note_id), conflicts_in(bank) if bank else {})
 
     def statuses(self) -> list[AgentStatus]:
         return self.recorder.statuses()
 
     def decisions(self, paging: Paging, note_id: int | None = None) -> Page[Record]:
-        with self.reading() as bank:
-            if note_id is not None:
-                entry_of(bank, note_id)
-            return history(bank, paging, note_id) if bank else Page([])
+        return self.store().history(paging, None if note_id is None else self._entry(note_id), ())
 
     def decisions_about(self, words: str, paging: Paging) -> Page[Record]:
         """Those whose note has all of the words. Each comes with the note as it was recorded, if it was."""
-        with self.reading() as bank:
-            return history(bank, paging, words=storable(words).split()[:50]) if bank else Page([])
+        return self.store().history(paging, None, storable(words).split()[:50])
 
     def restore(self, note_id: int, actor: str) -> Lesson:
-        with self.writing() as bank:
-            entry_of(bank, note_id)
-            return Lesson.of(Ledger(bank, self.policy, actor).restore(note_id))
+        if (entry := self._entry(note_id)).status == "active":
+            raise Conflict("This memory is already active.")
+        return self._act("restore", entry, actor)
 
     def retire(self, note_id: int, actor: str) -> Lesson:
-        with self.writing() as bank:
-            if entry_of(bank, note_id).status != "active":
-                raise Conflict(f"Note {note_id} is not active.")
-            Ledger(bank, self.policy, actor).apply(Retire(note_id, "retired by hand"))
-            return Lesson.of(bank.entry(note_id))
+        return self._act("retire", self._active(note_id), actor)
+
+    def pin(self, note_id: int, actor: str, pinned: bool = True) -> Lesson:
+        return self._act("pin" if pinned else "unpin", self._active(note_id), actor)
+
+    def edit(
+        self, note_id: int, actor: str, text: str | None, topic: str | None, paths: Sequence[str] | None
+    ) -> Lesson:
+        """None leaves that part as it is. A new text has a new number."""
+        entry = self._active(note_id)
+        edit = self.recorder.note(
+            actor, entry.text if text is None else text, topic, paths, bool(entry.attrs.get("local"))
+        )
+        self.store().act([edit.model_copy(update={"kind": "edit", "note": number(entry)})])
+        heirs = (lesson for one, lesson in self.active() if number(entry) in (lesson.id, *one.attrs.get("was", ())))
+        return next(heirs)
 
     def undo(self, decision_id: int, actor: str) -> None:
-        """A note that was dropped, or merged into another, is then kept as it was recorded."""
-        action, cause = self._decision(decision_id)
-        unkept = self.policy.read([cause] if cause and cause.kind == "note" and action != "add" else [])
-        with self.writing() as bank:
-            ledger = Ledger(bank, self.policy, actor)
-            if action == "drop" and unkept:
-                change = update(decisions).filter_by(id=decision_id, undone=False).values(undone=True)
-                if not bank.conn.execute(change).rowcount:
-                    raise Conflict("This decision is already undone.")
-            else:
-                ledger.undo(decision_id)
-            for proposal in unkept:
-                kept = ledger.apply(Add(replace(proposal.draft, source="restored"), "kept by hand"))
-                ledger.hold_budget(sparing=kept.id if kept else None)
+        """A note that was dropped, merged into another, or taken for a reversal, is then kept as it was recorded."""
+        self.store().undo(decision_id, actor)
 
-    @contextmanager
-    def reading(self) -> Iterator[Bank | None]:
-        with self.memory.db.read() as conn:
-            yield self.memory.find(conn, "topics")
+    def forget(self, note_id: int, actor: str) -> None:
+        self.store().forget(self._entry(note_id), actor)
 
-    @contextmanager
-    def writing(self) -> Iterator[Bank]:
-        with self.memory.db.write() as conn:
-            bank = self.memory.bank(conn, "topics")
-            bank.lock()
-            yield bank
+    def _act(self, kind: Kind, entry: Entry, actor: str) -> Lesson:
+        self.store().act([Event(kind=kind, by=actor, note=number(entry), local=bool(entry.attrs.get("local")))])
+        return self.lesson(number(entry))
 
-    def _decision(self, decision_id: int) -> tuple[str, Observation | None]:
-        query = select(decisions.c.action, *(journal.c[one.name] for one in fields(Observation))).outerjoin(
-            journal, journal.c.id == decisions.c.observation_id
-        )
+    def _refresh(self) -> None:
+        """A server's curator works off the store's own journal. The rest happens when somebody looks."""
+        store = self.store()
+        store.catch_up() if isinstance(store, Shared) else store.arrange()
+
+    def _entry(self, note_id: int) -> Entry:
+        self._refresh()
         with self.reading() as bank:
-            if bank and 0 < decision_id < 2**53:
-                mine = query.where(decisions.c.id == decision_id, decisions.c.bank_id == bank.id)
-                if row := bank.conn.execute(mine).first():
-                    return row.action, Observation(*row[1:]) if row.id else None
-        raise NotFound(f"There is no decision {decision_id}.")
+            return numbered(bank, note_id)
+
+    def _active(self, note_id: int) -> Entry:
+        if (entry := self._entry(note_id)).status != "active":
+            raise Conflict(f"Note {note_id} is not active.")
+        return entry

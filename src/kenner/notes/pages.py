@@ -2,21 +2,25 @@
 
 import re
 import shlex
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
 from kenner.errors import InvalidInput
 from kenner.memory.entries import Entry
+from kenner.notes.events import number_of
 from kenner.notes.files import INDEX
-from kenner.notes.lessons import rank
+from kenner.notes.lessons import Lesson, rank
 from kenner.notes.recorder import AgentStatus
 from kenner.text.packaged import packaged
 from kenner.text.tokens import shorten
 
 _NUMBER = re.compile(r"^- \[(\d{1,15})\] ", re.MULTILINE)
-_MOST_STATUSES, _STATUS_TOKENS, _STATUS_SHARE = 40, 30, 0.15
+_ITEM = re.compile(r"^- \[(\d{1,15})\] (.*+\n?(?:  .*+\n?)*+)", re.MULTILINE)
+_MOST_STATUSES, _STATUS_TOKENS, _STATUS_SHARE, _NEWEST_SHARE = 40, 30, 0.15, 0.25
+
+Kept = tuple[Entry, Lesson]
 
 
 @dataclass(frozen=True)
@@ -36,27 +40,37 @@ def line(name: str, **values: object) -> str:
     return str(packaged(__package__, "pages")["lines"][name].format(**values))
 
 
-def compose(entries: Sequence[Entry], statuses: Sequence[AgentStatus], budget: int) -> Export:
-    """The best lessons that fit in `budget` bytes together with the index."""
-    counts = Counter(entry.ref or "" for entry in entries)
+def compose(kept: Sequence[Kept], statuses: Sequence[AgentStatus], budget: int) -> Export:
+    """The pinned lessons, and then the best and the newest that fit in `budget` bytes together with the index."""
+    lessons = {lesson.id: lesson for _, lesson in kept}
+    counts = Counter(lesson.topic for lesson in lessons.values())
     agents = _status_lines(statuses, int(budget * _STATUS_SHARE))
     # The index is at its longest with every topic linked and the largest figures.
-    room = budget - _size(_index(counts, counts, entries, agents))
+    room = budget - _size(_index(counts, counts, [*lessons.values()], agents))
     if room < 0:
         raise InvalidInput(f"The index alone takes {budget - room} bytes. Raise --budget.")
-    pages: dict[str, list[str]] = defaultdict(list)
-    rest = []
-    for entry in sorted(entries, key=lambda entry: (-rank(entry), entry.id)):
-        topic, item = entry.ref or "", _item(entry)
-        cost = _size(item) + (0 if topic in pages else _size(_head(topic)))
-        if cost <= room:
-            pages[topic].append(item)
-            room -= cost
-        else:
-            rest.append(entry)
-    files = {f"{topic}.md": _head(topic) + "".join(items) for topic, items in pages.items()}
-    index = _index(counts, {topic: len(items) for topic, items in pages.items()}, rest, agents)
-    return Export({**files, INDEX: index}, len(entries) - len(rest), len(rest))
+    best = [lesson for entry, lesson in sorted(kept, key=lambda one: (not one[1].pinned, -rank(one[0]), one[1].id))]
+    # What was recorded once would never get past what recurs, so a share of the room is for the newest of those.
+    once = sorted((pair for pair in kept if pair[1].evidence == 1), key=lambda one: (-_newness(*one), one[1].id))
+    chosen: dict[int, Lesson] = {}
+    topics: set[str] = set()
+    for candidates, spared in ((best, room * _NEWEST_SHARE), ([lesson for _, lesson in once], 0), (best, 0)):
+        for lesson in candidates:
+            both = [lessons[n] for n in (lesson.id, *lesson.conflicts) if n not in chosen]
+            heads = {one.topic for one in both} - topics
+            cost = sum(_size(_item(one)) for one in both) + sum(_size(_head(topic)) for topic in heads)
+            if lesson.pinned or cost <= room - spared:
+                chosen, topics, room = chosen | {one.id: one for one in both}, topics | heads, room - cost
+    pages = {topic: [one for one in chosen.values() if one.topic == topic] for topic in sorted(topics)}
+    files = {f"{topic}.md": _head(topic) + "".join(map(_item, some)) for topic, some in pages.items()}
+    rest = [one for one in best if one.id not in chosen]
+    index = _index(counts, {topic: len(some) for topic, some in pages.items()}, rest, agents)
+    return Export({**files, INDEX: index}, len(chosen), len(rest))
+
+
+def _newness(entry: Entry, lesson: Lesson) -> float:
+    """In days. Of one import, those that read most like advice come first."""
+    return lesson.said_at.toordinal() + rank(entry)
 
 
 def pointer(agent: str, folder: str) -> str:
@@ -77,14 +91,23 @@ def is_topic(text: str, topic: str) -> bool:
 
 
 def numbers(text: str) -> set[int]:
-    return {int(number) for number in _NUMBER.findall(text)}
+    return {int(item[1]) for item in _ITEM.finditer(text)}
 
 
-def added(text: str, entries: Collection[Entry]) -> str:
-    """A file of Kenner's with its own lines blank. `entries` are those whose `numbers` it has."""
-    known = {one.strip() for entry in entries for one in _item(entry).split("\n")}
-    lines = ["" if one.strip() in known or _fixed_lines().fullmatch(one.strip()) else one for one in text.split("\n")]
-    return _NUMBER.sub("- ", "\n".join(lines))
+def added(text: str, known: Mapping[int, str]) -> str:
+    """A file of Kenner's with its own lines blank. `known` has the texts of its `numbers`, as far as they are kept.
+
+    A shared note's number shows that its text is Kenner's, even once a revert has taken the note away.
+    """
+    lines = "\n".join("" if _fixed_lines().fullmatch(one.strip()) else one for one in text.split("\n"))
+    texts = [item[2] for item in _ITEM.finditer(lines) if number_of(item[2]) == int(item[1])]
+    own = {one.strip() for each in (*texts, *known.values()) for one in each.splitlines()}
+    unnumbered = _NUMBER.sub("- ", lines).split("\n")
+    return "\n".join("" if one.strip().removeprefix("- ") in own or one.strip() in own else one for one in unnumbered)
+
+
+def without(text: str, gone: Collection[int]) -> str:
+    return _ITEM.sub(lambda item: "" if int(item[1]) in gone else item[0], text)
 
 
 def without_added(pointer_text: str) -> str:
@@ -92,12 +115,12 @@ def without_added(pointer_text: str) -> str:
     return "\n".join([*own[:2], "", *own[2:], ""])
 
 
-def _index(counts: Mapping[str, int], shown: Mapping[str, int], rest: Sequence[Entry], agents: Sequence[str]) -> str:
+def _index(counts: Mapping[str, int], shown: Mapping[str, int], rest: Sequence[Lesson], agents: Sequence[str]) -> str:
     links = [
         line("link" if topic in shown else "unlinked", topic=topic, shown=shown.get(topic), count=count)
         for topic, count in sorted(counts.items())
     ]
-    size = -(-sum(_size(entry.text) for entry in rest) // 1000)
+    size = -(-sum(_size(lesson.text) for lesson in rest) // 1000)
     beyond = line("rest", count=len(rest), size=size) if rest else line("complete")
     parts = [[line("export"), line("title")], [line("read")], links, [beyond, line("record")], agents]
     return "\n\n".join("\n".join(part) for part in parts if part) + "\n"
@@ -116,9 +139,10 @@ def _head(topic: str) -> str:
     return f"{line('export')}\n{line('topic', topic=topic)}\n\n"
 
 
-def _item(entry: Entry) -> str:
+def _item(lesson: Lesson) -> str:
     """Later lines are indented, so that nothing in a note ends its list item."""
-    return f"- [{entry.id}] " + "\n  ".join(entry.text.splitlines()) + "\n"
+    remarks = [line("remarks", remarks=lesson.remarks[:250])] if lesson.remarks else []
+    return f"- [{lesson.id}] " + "\n  ".join([*lesson.text.splitlines(), *remarks]) + "\n"
 
 
 def _size(text: str) -> int:

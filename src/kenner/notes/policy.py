@@ -1,36 +1,55 @@
-"""What the curator does with a coding agent's note."""
+"""How the curator keeps coding agents' notes in a store that is not shared through git."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
+from kenner.db.tables.memory import memories
 from kenner.encoders.floats import Floats
 from kenner.llm.analyst import Analyst
 from kenner.memory.bank import Bank, BankKey
-from kenner.memory.decisions import Add, Confirm, Decision, Drop, Retire, Supersede
-from kenner.memory.entries import Draft, Entry
+from kenner.memory.decisions import Add, Decision
+from kenner.memory.entries import Entry
 from kenner.memory.journal import Observation
 from kenner.memory.store import Memory
+from kenner.notes.comparing import NEIGHBOURS, worth_comparing
 from kenner.notes.condensing import Condenser
-from kenner.notes.judge import TASK_LOG, lasting, merit
-from kenner.notes.lessons import rank
-from kenner.notes.markdown import Note
-from kenner.notes.sameness import CANDIDATE, NEIGHBOURS, Sameness
+from kenner.notes.deciding import NEW, decide, in_place_of, wording, wording_of
+from kenner.notes.events import Event
+from kenner.notes.lessons import worth
+from kenner.notes.reading import Readings
 from kenner.notes.topics import Topics
 
 _RELATED = 0.68  # the cosine from which the model is asked
-_MOST_AGENTS = 32
-_DAYS_PER_DOUBLING = 180  # a lesson counts as much as one with twice the evidence that is this much older
+
+
+class Stored:
+    """A bank's entries, as `deciding` looks at them."""
+
+    def __init__(self, bank: Bank) -> None:
+        self._bank = bank
+
+    def near(self, vector: Floats, least: float) -> list[tuple[Entry, float]]:
+        aside = self._bank.entries(memories.c.status != "active", memories.c.worth.is_(None), status=None)
+        cosines = {n: float(one @ vector) for n, one in self._bank.vectors([one.id for one in aside]).items()}
+        cosines |= self._bank.nearest(vector, NEIGHBOURS)
+        best = sorted((n for n in cosines if cosines[n] >= least), key=lambda n: -cosines[n])[:NEIGHBOURS]
+        entries = self._bank.by_id(best)
+        return [(entries[n], cosines[n]) for n in best if n in entries]
+
+    def find(self, number: int) -> Entry | None:
+        return self._bank.by_id([number]).get(number)
+
+    def twin(self, text: str) -> None:
+        return None
 
 
 @dataclass(frozen=True)
 class Proposal:
-    """`condensed` is the id of a related entry, and what could stand for both."""
+    """`condensed` is the id of a related entry, and a text that could stand for both."""
 
-    draft: Draft
-    lasts: bool
-    sameness: Sameness
-    condensed: tuple[int, Draft] | None = None
+    event: Event
+    readings: Readings
+    condensed: tuple[int, str] | None = None
 
 
 class NotesPolicy:
@@ -42,105 +61,57 @@ class NotesPolicy:
         # The model is shown a note beside the bank as it stands, so each must be in the bank before the next is read.
         self.batch = 1 if analyst else 64
 
-    def worth(self, entry: Entry) -> float:
-        return rank(entry) + entry.said_at.timestamp() / (86400 * _DAYS_PER_DOUBLING)
+    def worth(self, entry: Entry) -> float | None:
+        return worth(entry)
 
-    def propose(self, bank: BankKey, observations: Sequence[Observation]) -> list[Proposal | None]:
-        notes = [one for one in observations if one.kind == "note"]
-        proposals = dict(zip((one.id for one in notes), self.read(notes), strict=True))
-        self._compare_ahead(bank, [one for one in proposals.values() if one.lasts])
-        return [self._with_related(bank, proposals[one.id]) if one.id in proposals else None for one in observations]
+    def readings(self) -> Readings:
+        return Readings(self._memory.encoders, self._topics)
 
-    def read(self, observations: Sequence[Observation]) -> list[Proposal]:
-        """Each note as it would be kept."""
-        if not observations:
-            return []
-        vectors = self._memory.embed("topics", [one.text for one in observations])
-        notes = [Note(one.details.get("body", one.text), tuple(one.details.get("context", ()))) for one in observations]
-        proposals, sameness = [], Sameness(self._memory.encoders)
-        for one, note, vector, odds in zip(
-            observations, notes, vectors, lasting(self._memory.encoders, notes, vectors), strict=True
-        ):
-            topic = one.details.get("topic") or self._topics.of(one.text, note.context, vector)
-            attrs = {"agents": [one.actor], "merit": merit(note, odds)}
-            draft = Draft(one.text, vector, one.said_at, ref=topic, attrs=attrs)
-            proposals.append(Proposal(draft, odds > 0, sameness))
-        return proposals
+    def propose(self, bank: BankKey, observations: Sequence[Observation]) -> list[Proposal]:
+        events, readings = [Event.of(one) for one in observations], self.readings()
+        readings.judge(notes := [one for one in events if one.is_a_text])
+        lessons = [one for one in notes if not readings.verdict(one).dropped]
+        self._compare_ahead(bank, lessons, readings)
+        return [
+            Proposal(one, readings, self._condensed(bank, one, readings) if one in lessons else None) for one in events
+        ]
 
-    def decide(self, bank: Bank, observation: Observation, proposal: Proposal | None) -> Iterable[Decision]:
-        if proposal is None:
-            return [_marked(bank, observation)]
-        if not proposal.lasts:
-            return [Drop(TASK_LOG)]
-        return [_placed(bank, proposal)]
+    def decide(self, bank: Bank, observation: Observation, proposal: Proposal) -> Iterable[Decision]:
+        lessons = Stored(bank)
+        for decision in decide(lessons, proposal.event, proposal.readings):
+            related = lessons.find(proposal.condensed[0]) if proposal.condensed else None
+            is_new = isinstance(decision, Add) and decision.reason == NEW
+            if isinstance(decision, Add) and is_new and proposal.condensed and related and related.status == "active":
+                text = proposal.condensed[1]
+                both = replace(decision.draft, text=text, vector=proposal.readings.vector(text), source="condensed")
+                yield in_place_of(related, both, f"the model condensed note {related.id} and a related lesson into one")
+            else:
+                yield decision
 
-    def _compare_ahead(self, key: BankKey, lessons: Sequence[Proposal]) -> None:
-        """With the bank and with each other, so that no writer waits while they are read."""
+    def _compare_ahead(self, key: BankKey, lessons: Sequence[Event], readings: Readings) -> None:
+        """Reads those in the bank and in the batch that will be compared, so that no writer waits for that."""
+        news = [(wording(one, readings.verdict(one)), readings.vector(one.text)) for one in lessons]
         with self._memory.db.read() as conn:
-            bank = self._memory.open(conn, key)
-            near = [[entry.text for entry, _ in _neighbours(bank, one.draft.vector, CANDIDATE)] for one in lessons]
-        for n, (one, texts) in enumerate(zip(lessons, near, strict=True)):
-            earlier = (other.draft.text for other in lessons[:n] if other.draft.vector @ one.draft.vector >= CANDIDATE)
-            for text in {*texts, *list(earlier)[-NEIGHBOURS:]}:
-                one.sameness.of(text, one.draft.text)
+            stored = Stored(self._memory.open(conn, key))
+            near = [stored.near(vector, new.least_cosine) for new, vector in news]
+        wanted = []
+        for n, (new, vector) in enumerate(news):
+            olds = [(wording_of(entry), cosine) for entry, cosine in near[n]]
+            olds += [(old, float(other @ vector)) for old, other in news[:n]]
+            pairs = ((old.text, new.text) for old, cosine in olds if worth_comparing(old, new, cosine))
+            wanted += [text for pair in pairs if pair[0] != pair[1] for text in pair]
+        readings.comparer.read(wanted)
 
-    def _with_related(self, key: BankKey, proposal: Proposal) -> Proposal:
-        if self._condenser is None or not proposal.lasts:
-            return proposal
-        draft = proposal.draft
+    def _condensed(self, key: BankKey, note: Event, readings: Readings) -> tuple[int, str] | None:
+        if self._condenser is None or note.when or note.paths or note.local:
+            return None
         with self._memory.db.read() as conn:
-            bank = self._memory.open(conn, key)
-            repeats = twin_of(bank, draft.text, draft.vector, proposal.sameness)
-            related = None if repeats else next(_neighbours(bank, draft.vector, _RELATED), None)
-        if related and (text := self._condenser.condense(related[0].text, draft.text)):
-            both = replace(draft, text=text, vector=self._memory.embed("topics", [text])[0], source="condensed")
-            return replace(proposal, condensed=(related[0].id, both))
-        return proposal
-
-
-def _placed(bank: Bank, proposal: Proposal) -> Decision:
-    draft = proposal.draft
-    if twin := twin_of(bank, draft.text, draft.vector, proposal.sameness):
-        if proposal.sameness.of(twin.text, draft.text) == "narrower":
-            return _in_place_of(twin, draft, f"says the same as note {twin.id}, with more detail")
-        return Confirm(twin.id, "recorded again", _merged(twin.attrs, draft.attrs))
-    if proposal.condensed:
-        related_id, both = proposal.condensed
-        if (related := bank.by_id([related_id]).get(related_id)) and related.status == "active":
-            return _in_place_of(related, both, f"the model condensed note {related_id} and a related lesson into one")
-    return Add(draft, "a lasting lesson that no note had yet")
-
-
-def _in_place_of(old: Entry, draft: Draft, reason: str) -> Supersede:
-    heir = replace(draft, ref=old.ref, attrs=_merged(old.attrs, draft.attrs), said_at=max(old.said_at, draft.said_at))
-    return Supersede((old.id,), heir, reason, inherit=True)
-
-
-def _marked(bank: Bank, mark: Observation) -> Decision:
-    entry = bank.by_id([mark.details["note"]]).get(mark.details["note"])
-    while entry and entry.superseded_by:
-        entry = bank.entry(entry.superseded_by)
-    if entry is None or entry.status != "active":
-        return Drop(f"marked {mark.kind}, but the note is no longer kept")
-    if mark.kind == "outdated":
-        return Retire(entry.id, f"marked outdated: {mark.text}" if mark.text else "marked outdated")
-    if mark.actor in entry.attrs.get("helped", ()):
-        return Drop(f"this agent had already marked note {entry.id} helpful")
-    return Confirm(entry.id, "marked helpful", _merged(entry.attrs, {"helped": [mark.actor]}))
-
-
-def twin_of(bank: Bank, text: str, vector: Floats, sameness: Sameness) -> Entry | None:
-    """The active entry that says the same."""
-    return next((old for old, _ in _neighbours(bank, vector, CANDIDATE) if sameness.of(old.text, text)), None)
-
-
-def _neighbours(bank: Bank, vector: Floats, least: float) -> Iterator[tuple[Entry, float]]:
-    near = {n: cosine for n, cosine in bank.nearest(vector, NEIGHBOURS).items() if cosine >= least}
-    entries = bank.by_id(near) if near else {}
-    return ((entries[n], cosine) for n, cosine in near.items() if n in entries)
-
-
-def _merged(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:
-    names = {key: [*dict.fromkeys([*old.get(key, ()), *new.get(key, ())])] for key in ("agents", "helped")}
-    best = max(old.get("merit", 0), new.get("merit", 0))
-    return {**old, **{key: agents[:_MOST_AGENTS] for key, agents in names.items()}, "merit": best}
+            stored = Stored(self._memory.open(conn, key))
+            decision = next(decide(stored, note, readings))
+            near = [entry for entry, _ in stored.near(readings.vector(note.text), _RELATED)]
+        plain = (one for one in near if worth(one) and not {"when", "paths", "local"} & one.attrs.keys())
+        related = next(plain, None) if isinstance(decision, Add) and decision.reason == NEW else None
+        if related and (text := self._condenser.condense(related.text, note.text)):
+            readings.embed([text])
+            return related.id, text
+        return None

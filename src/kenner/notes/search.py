@@ -11,7 +11,8 @@ from kenner.encoders.floats import Floats
 from kenner.memory.bank import Bank
 from kenner.memory.entries import Entry
 from kenner.memory.recall import fuse
-from kenner.notes.lessons import support
+from kenner.notes.lessons import number, support
+from kenner.notes.scopes import covers
 
 _POOL, _CROWD = 100, 10
 # Each beside a cosine: the best keyword match, a note's likeness to its crowd, and to a note already chosen.
@@ -19,8 +20,9 @@ _KEYWORDS, _CROWDED, _REPEATING = 0.1, 0.25, 0.25
 _SUPPORT, _MOST_SUPPORT = 0.005, 4  # it settles near ties, and never lifts a note that is beside the point
 
 
-def search(bank: Bank, query: str, vector: Floats, limit: int, topic: str | None) -> list[Entry]:
-    entries, keywords = _candidates(bank, query, vector, max(limit, _POOL), topic)
+def search(bank: Bank, query: str, vector: Floats, limit: int, topic: str | None, path: str | None) -> list[Entry]:
+    """With `path`, a note that is limited to other paths is left out."""
+    entries, keywords = _candidates(bank, query, vector, max(limit, _POOL), topic, path)
     if not entries:
         return []
     stored = bank.vectors([entry.id for entry in entries])
@@ -40,7 +42,9 @@ def search(bank: Bank, query: str, vector: Floats, limit: int, topic: str | None
     return chosen
 
 
-def _candidates(bank: Bank, query: str, vector: Floats, pool: int, topic: str | None) -> tuple[list[Entry], Floats]:
+def _candidates(
+    bank: Bank, query: str, vector: Floats, pool: int, topic: str | None, path: str | None
+) -> tuple[list[Entry], Floats]:
     """With the keyword score of each."""
     reach = max(bank.size(), pool) if topic else pool
     found = [bank.nearest(vector, reach), bank.matching(query, reach)]
@@ -49,5 +53,6 @@ def _candidates(bank: Bank, query: str, vector: Floats, pool: int, topic: str | 
         found = [dict(islice(((n, score) for n, score in one.items() if n in within), pool)) for one in found]
     fused = fuse(*found)
     best = bank.by_id(heapq.nlargest(pool, fused, key=fused.__getitem__))
-    entries = [entry for _, entry in sorted(best.items()) if entry.status == "active"]
+    active = (entry for entry in sorted(best.values(), key=number) if entry.status == "active")
+    entries = [entry for entry in active if not path or covers(entry.attrs.get("paths", ()), path)]
     return entries, np.array([found[1].get(entry.id, 0) for entry in entries], dtype=np.float32)

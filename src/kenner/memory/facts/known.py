@@ -28,6 +28,8 @@ class Known:
 
 def nearest(bank: Bank, said: Statement) -> list[Entry]:
     """A fixed number of facts, and the one that was learned last. So the cost does not grow with the bank."""
+    if (size := bank.size()) <= _BY_MEANING + _BY_KEYWORD + 1:
+        return [one for one in bank.entries() if one.source == "said"] if size else []
     by_meaning = [n for n, cosine in bank.nearest(said.words.vector, 4 * _BY_MEANING).items() if cosine > _LEAST_COSINE]
     groups = (by_meaning, [*bank.matching(said.text, 4 * _BY_KEYWORD)], bank.newest(4))
     entries = bank.by_id({n for group in groups for n in group})

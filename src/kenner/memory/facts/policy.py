@@ -68,7 +68,8 @@ class FactsPolicy:
         findings = [self._findings(*each, reader) for each in zip(observations, read, found, strict=True)]
         if statements := [one.statement for each in findings for one in each.told]:
             with self._db.read(bank.customer_id) as conn:
-                near = [entry for one in statements for entry in nearest(self._memory.open(conn, bank), one)]
+                held = self._memory.open(conn, bank)
+                near = [entry for one in statements for entry in nearest(held, one)] if held.size() else []
             reader.read(near)
         return findings
 
