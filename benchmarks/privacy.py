@@ -33,10 +33,13 @@ TOO_STEEP = 9  # linear time grows by 4 and quadratic by 16
 
 
 class Suspicious:
-    """A tagger that costs nothing and sees names everywhere."""
+    """Encoders that cost nothing, and see names everywhere."""
 
     def tag(self, texts: Sequence[Sequence[str]]) -> list[dict[str, np.ndarray]]:
-        return [dict.fromkeys(("PER", "ORG", "LOC"), np.full(len(words), 0.6)) for words in texts]
+        return [dict.fromkeys(("PER", "ORG", "LOC", "MISC"), np.full(len(words), 0.6)) for words in texts]
+
+    def embed_words(self, texts: Sequence[Sequence[str]], english: bool) -> list[np.ndarray]:
+        return [np.ones((len(words) + 1, 384), np.float32) for words in texts]
 
 
 def seconds(work: Callable[..., object], *arguments: Any) -> float:

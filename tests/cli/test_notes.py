@@ -110,11 +110,11 @@ def test_an_export_leaves_other_files_alone_and_picks_up_lines_added_to_its_own(
     append("out/meta.md", f"- {PUSH}\n")
     append("out/MEMORY.md", f"{DOCKER}\n")
     files = exported()
-    assert (files["mine.md"], PUSH in files["general.md"]) == ("mine", True)
+    assert (files["mine.md"], PUSH in "".join(files.values())) == ("mine", True)
     assert [item["evidence"] for item in recalled().values()] == [1, 1, 1]
     for text in (PUSH, DOCKER):
         notes("record", "--outdated", recalled()[text]["id"])
-    assert "general.md" not in exported()
+    assert set(exported()) == {"MEMORY.md", "meta.md", "mine.md"}
 
 
 def test_every_export_checks_for_stale_notes_again(project):

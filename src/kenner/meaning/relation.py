@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from difflib import SequenceMatcher
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 from typing import Literal
 
 import numpy as np
@@ -27,7 +27,7 @@ DOINGS = ("fact", "leans", "hint", "ended", "forget", *_MANNERS, *_OF_THE_MESSAG
 
 _ROLES = ("value", "former", "other")
 _SHORTEST_PREFIX, _CLAUSE_WORDS = 4, 3
-_LIKELY, _PROBABLY, _SURELY = 0.5, 0.6, 0.85
+_LIKELY, _PROBABLY, _MOSTLY, _SURELY = 0.5, 0.6, 0.75, 0.85
 
 
 def relations(earlier: Sequence[Statement], later: Statement, of: Literal["facts", "advice"]) -> list[Chances]:
@@ -40,7 +40,8 @@ def repeats(earlier: Statement, later: Statement, how: Chances) -> bool:
     if _trade_places(earlier, later) or (says_more(earlier, later) and says_more(later, earlier)):
         return False
     within = earlier.text.rstrip(".") in later.text
-    suspect = any(_opposed(earlier.text, later.text))
+    shares = (np.mean([True, *chain.from_iterable(_met(*pair))]) for pair in ((earlier, later), (later, earlier)))
+    suspect = any(_opposed(earlier.text, later.text)) or max(shares) < _MOSTLY
     return how["same"] + how["narrower"] + within * how["beside"] >= (_SURELY if suspect else _PROBABLY)
 
 
@@ -51,12 +52,17 @@ def says_more(one: Statement, other: Statement) -> bool:
         for literal in lacking(one.text, other.text)
     ):
         return True
+    return any(len(clause) >= _CLAUSE_WORDS and not any(clause) for clause in _met(one, other))
+
+
+def _met(one: Statement, other: Statement) -> list[list[bool]]:
+    """For each clause's telling words, whether the other has that word or one much like it."""
     met = np.maximum(_matches(one, other)[1], one.words.own @ other.words.own.T).max(axis=1) >= _LIKELY
     clauses: list[list[bool]] = [[]]
     for word, is_met in zip(one.words.written, met.tolist(), strict=True):
         clauses[-1] += [is_met] if bare(word) and bare(word) not in small_words() else []
         clauses += [[]] if word.endswith(tuple(",;:.")) else []
-    return any(len(clause) >= _CLAUSE_WORDS and not any(clause) for clause in clauses)
+    return clauses
 
 
 def _trade_places(earlier: Statement, later: Statement) -> bool:

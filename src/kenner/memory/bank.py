@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select, update
 
+from kenner.batches import batched
 from kenner.db import keywords
 from kenner.db.columns import now
 from kenner.db.database import after_rollback
@@ -22,7 +23,7 @@ Kind = Literal["customer", "solutions", "topics", "named"]
 # "+ 0" keeps SQLite from choosing an index on the bank, and walking all of it, over the ids.
 _WANTED = memories.c.id.in_(bindparam("ids")), memories.c.bank_id + 0 == bindparam("bank")
 _ENTRIES, _VECTORS = select(*ENTRY_COLUMNS).where(*_WANTED), select(memories.c.id, memories.c.vector).where(*_WANTED)
-_ADD = insert(memories).returning(*ENTRY_COLUMNS)
+_ADD = insert(memories).returning(*ENTRY_COLUMNS, sort_by_parameter_order=True)
 _ALL_ACTIVE = (
     select(memories.c.vector, *ENTRY_COLUMNS)
     .filter_by(bank_id=bindparam("bank"), status="active")
@@ -102,14 +103,18 @@ class Bank:
     def add_all(self, drafts: Sequence[Draft]) -> list[Entry]:
         if not drafts:
             return []
-        shared = {"bank_id": self.id, "revision": self._advance(size=len(drafts)), "status": "active", "evidence": 1}
-        shared |= dict.fromkeys(("created_at", "updated_at"), now())
-        added = []
+        active = sum(draft.status == "active" for draft in drafts)
+        shared = {"bank_id": self.id, "revision": self._advance(size=active), "created_at": now(), "updated_at": now()}
+        last, rows = self._last_positions({draft.thread for draft in drafts if draft.thread is not None}), []
         for draft in drafts:
-            own = {"text": mask_secrets(draft.text), "attrs": dict(draft.attrs)}
-            row = shared | vars(draft) | own | {"position": self._next_position(draft.thread)}
-            added.append(Entry(*self.conn.execute(_ADD, row).one()))
-        self._count_terms(keywords.index(self.conn, self.id, {entry.id: entry.text for entry in added}))
+            if draft.thread is not None:
+                last[draft.thread] = last.get(draft.thread, 0) + 1
+            position = None if draft.thread is None else last[draft.thread]
+            own = {"text": mask_secrets(draft.text), "attrs": dict(draft.attrs), "position": position}
+            rows.append(shared | vars(draft) | own)
+        added = [Entry(*row) for row in self.conn.execute(_ADD, rows)]
+        texts = {entry.id: entry.text for entry in added if entry.status == "active"}
+        self._count_terms(keywords.index(self.conn, self.id, texts))
         return added
 
     def annotate(self, entry_id: int, **values: Any) -> Entry:
@@ -152,8 +157,7 @@ class Bank:
     def _count_terms(self, terms: int) -> None:
         self.conn.execute(update(banks).where(banks.c.id == self.id).values(terms=banks.c.terms + terms))
 
-    def _next_position(self, thread: str | None) -> int | None:
-        if thread is None:
-            return None
-        last = self.conn.scalar(select(func.max(memories.c.position)).where(self._mine, memories.c.thread == thread))
-        return (last or 0) + 1
+    def _last_positions(self, threads: Collection[str]) -> dict[str, int]:
+        last = select(memories.c.thread, func.max(memories.c.position)).where(self._mine).group_by(memories.c.thread)
+        rows = (self.conn.execute(last.where(memories.c.thread.in_(some))) for some in batched(threads, 500))
+        return {thread: position or 0 for some in rows for thread, position in some}

@@ -22,6 +22,8 @@ class Draft:
     ref: str | None = None
     thread: str | None = None
     attrs: Mapping[str, Any] = field(default_factory=dict)
+    status: Status = "active"
+    evidence: int = 1
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ NEIGHBOURS = 5
 _REVERSIBLE, _CANDIDATE, _ALIKE = 0.5, 0.6, 0.7
 _PERHAPS, _LIKELY, _PROBABLY, _READ_CHARS = 0.25, 0.5, 0.7, 1000
 
-_SHARED_START = 6
+_HINTED, _SURELY, _SHARED_START = 0.15, 0.95, 6
 
 
 class Wording(NamedTuple):
@@ -65,7 +65,7 @@ class Comparer:
         before, after = self._read[old.text], self._read[new.text]
         (how,) = relations([before], after, "advice")
         alike = set(terms(old.when)) == set(terms(new.when))
-        announced = after.does["changed"] >= _LIKELY
+        announced = after.does["changed"] >= (_HINTED if how["replaces"] >= _SURELY else _LIKELY)
         turns = announced and before.does["changed"] < _LIKELY
         if (
             alike

@@ -61,6 +61,7 @@ class Event(BaseModel):
     context: list[str] = []
     when: str = ""
     """The headings that forbid or restrict it."""
+    logged: bool = False
     file: str | None = None
     topic: str | None = None
     paths: list[str] | None = None

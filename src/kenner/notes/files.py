@@ -69,9 +69,12 @@ def named_in(file: NoteFile) -> list[str]:
 
 def parsed(name: str, text: str) -> NoteFile:
     path, about = Path(name), front_matter(text)
-    title = tuple(str(about[key]).replace("_", " ")[:120] for key in ("name", "type") if about.get(key))
+    title = tuple(
+        str(about[key]).replace("_", " ")[:120] for key in ("name", "type") if about.get(key) and about.get("type")
+    )
+    said = (value for key, value in about.items() if key != "name" and isinstance(value, str))
     try:
-        notes = parse(text, title) or parse(" ".join(str(about.get("description") or "").split()), title)
+        notes = parse(text, title) or parse(" ".join(one for one in said if len(one.split()) > 3), title)
     except TooLarge as error:
         raise TooLarge(f"{name}, {error}.") from None
     if about.get("name") and about.get("type") and sum(len(one.body) for one in notes) <= _ONE_MEMORY:

@@ -13,7 +13,7 @@ from kenner.meaning.classifier import Chances
 from kenner.meaning.examples import classify
 from kenner.meaning.weights import softened_log
 from kenner.memory.store import SPACES
-from kenner.notes.cues import WORK_ITEM, cue, is_generic, opens_log_entry
+from kenner.notes.cues import DATE, WORK_ITEM, cue, is_generic, opens_log_entry
 from kenner.notes.events import Verdict
 from kenner.notes.markdown import Note, joined, label_of
 from kenner.text.literals import CODE_SPAN
@@ -27,8 +27,8 @@ EMPTY = "says nothing by itself, as a bare heading or link does"
 # In log odds. Losing a lesson costs more than keeping a line of a log.
 _BENEFIT_OF_DOUBT = 1.5
 _LESSONS_HEADING, _LASTING_HEADING, _PASSING_HEADING, _LOG_HEADING, _FINISHED = 2.5, 2.0, -1.25, -3.0, -4.75
-_QUALIFIES, _REVERSES, _PROBABLY, _SURELY = 0.35, 0.02, 0.6, 0.9
-_LONGEST_JOINED = 1200
+_QUALIFIES, _REVERSES, _PROBABLY, _SURELY = 0.4, 0.02, 0.6, 0.9
+_JOINS, _LONGEST_JOINED = 0.7, 1200
 _LINK = re.compile(r"\[[^\[\]\n]*+\]\([^()\s]*+\)|<?https?://\S++|\[\[[^\[\]\n]*+\]\]")
 
 
@@ -39,32 +39,44 @@ def whole(encoders: Encoders, notes: Sequence[Note]) -> list[Note]:
     steps that follow a rule, and the rest of an incident's story.
     """
     labels = [label_of(note.body) for note in notes]
-    texts = [*{text: 0 for note, label in zip(notes, labels, strict=True) for text in (*note.context, label) if text}]
-    kinds = (
-        dict(zip(texts, classify(encoders, "headings", texts, encoders.embed(texts, SPACE)), strict=True))
-        if texts
-        else {}
+    kinds = _kinds_of(
+        encoders, [text for note, label in zip(notes, labels, strict=True) for text in (*note.context, label)]
     )
-    goes_on, stories = ({text for text in kinds if kinds[text][kind] >= _PROBABLY} for kind in ("goes_on", "story"))
-    needed = {text for text in kinds if kinds[text]["qualifies"] >= _QUALIFIES or is_negated(text)}
-    needed = {text for text in needed - stories - goes_on if not _is_of_a_log(text)}
+    learned = (note.context for note in notes if len(note.context) > 1 and _sign_of(note.context[-1]) > 0)
+    logs = {context[:-1] for context in learned if opens_log_entry(context[-2])}
     found: list[Note] = []
     for note, label in zip(notes, labels, strict=True):
-        context = tuple(takewhile(lambda heading: heading not in goes_on, note.context))
-        story = next((context[: n + 1] for n, heading in enumerate(context) if heading in stories), None)
-        if found and len(found[-1].body) + len(note.body) < _LONGEST_JOINED:
-            before = found[-1]
-            leans = (label in goes_on or context != note.context) and before.context[: len(context)] == context
-            if leans or (story and before.context[: len(story)] == story):
+        context = tuple(takewhile(lambda heading: kinds[heading] != "goes_on", note.context))
+        story = context[-1] if context and kinds[context[-1]] == "story" else ""
+        if found and len((before := found[-1]).body) + len(note.body) < _LONGEST_JOINED:
+            leans = (kinds[label] == "goes_on" or context != note.context) and before.context[: len(context)] == context
+            if leans or (story and before.body.startswith(story)):
                 lead = "".join(f"{one}: " for one in note.context[len(before.context) :] if one not in before.body)
                 found[-1] = replace(joined(before, replace(note, body=lead + note.body)), parts=(*before.parts, note))
                 continue
-        found.append(replace(note, when=": ".join(filter(needed.__contains__, note.context)), parts=(note,)))
+        when = ": ".join(heading for heading in note.context if kinds[heading] == "qualifies")
+        first = replace(note, body=f"{story}: {note.body}", context=context[:-1]) if story else note
+        found.append(replace(first, when=when, logged=note.context in logs, parts=(note,)))
     return found
 
 
+def _kinds_of(encoders: Encoders, headings: Sequence[str]) -> dict[str, str]:
+    """By the labels of headings.toml. A heading that is kept in vain does less harm than notes that are joined so."""
+    kinds = dict.fromkeys(headings, "plain")
+    texts = [one for one in kinds if one and not (_sign_of(one) <= _LOG_HEADING and is_generic(one))]
+    found = classify(encoders, "headings", texts, encoders.embed(texts, SPACE)) if texts else []
+    for text, chances in zip(texts, found, strict=True):
+        if chances["story"] >= _JOINS and not is_generic(text) and not WORK_ITEM.search(text):
+            kinds[text] = "story"
+        elif chances["goes_on"] >= _JOINS and _sign_of(text) != _LESSONS_HEADING:
+            kinds[text] = "goes_on"
+        elif (chances["qualifies"] >= _QUALIFIES or is_negated(text)) and not opens_log_entry(text):
+            kinds[text] = "qualifies"
+    return kinds
+
+
 def verdicts(encoders: Encoders, notes: Sequence[Note], vectors: Sequence[Floats]) -> list[Verdict]:
-    found = classify(encoders, "notes", [note.body for note in notes], np.array(vectors))
+    found = classify(encoders, "notes", [_undated(note.body) for note in notes], np.array(vectors))
     return [_verdict(encoders, note, chances) for note, chances in zip(notes, found, strict=True)]
 
 
@@ -72,12 +84,17 @@ def _verdict(encoders: Encoders, note: Note, chances: Chances) -> Verdict:
     if chances["empty"] >= _PROBABLY or not any(map(str.isalpha, _LINK.sub("", note.body))):
         return Verdict(dropped=EMPTY)
     odds = _log_odds(_lasts(chances)) + _BENEFIT_OF_DOUBT + _setting(note)
-    if odds <= 0 and not _ends_in_a_lesson(encoders, note):
+    if odds <= 0 and (note.logged or not _ends_in_a_lesson(encoders, note)):
         return Verdict(dropped=EMPTY if chances["empty"] > chances["task_log"] else TASK_LOG)
     # How much it reads as advice orders the lessons that have the same evidence.
     advises = bool(cue("note", "advice").search(CODE_SPAN.sub("X", note.body)))
     merit = 0.5 * min(max(odds, 0) / 7, 1) + 0.3 * advises + 0.2 * (len(note.body.split()) >= 8)
     return Verdict(merit=round(merit, 2), reverses=chances["reversal"] >= _REVERSES)
+
+
+def _undated(body: str) -> str:
+    """A lesson that is written down under its date is no less one."""
+    return body[found.end() :].lstrip(" :,.-–—") or body if (found := DATE.match(body)) else body
 
 
 def _lasts(chances: Chances) -> float:
@@ -90,10 +107,6 @@ def _ends_in_a_lesson(encoders: Encoders, note: Note) -> bool:
     return bool(story) and _lasts(classify(encoders, "notes", [end], encoders.embed([end], SPACE))[0]) >= _SURELY
 
 
-def _is_of_a_log(heading: str) -> bool:
-    return _sign_of(heading) <= _LOG_HEADING
-
-
 def _log_odds(chance: float) -> float:
     """The classifier is surer of a real file's lines than it should be, so a heading can still turn it."""
     return (softened_log(chance) - softened_log(1 - chance)) / 1.5
@@ -101,7 +114,7 @@ def _log_odds(chance: float) -> float:
 
 def _setting(note: Note) -> float:
     """What a ticked box says of a note, or else the nearest heading that gives a sign."""
-    if note.body.startswith(("[x]", "[X]")):
+    if note.logged or note.body.startswith(("[x]", "[X]")):
         return _FINISHED
     if note.body.startswith("1. ") or (note.context and note.when.endswith(note.context[-1])):  # a procedure, a rule
         return _LASTING_HEADING

@@ -33,6 +33,8 @@ class Note:
     line: int = 1
     end_line: int = 1
     when: str = ""
+    logged: bool = False
+    """It stands in an entry of a log that lists its lessons apart."""
     parts: tuple["Note", ...] = ()
     """The notes of its file that it was made of."""
 

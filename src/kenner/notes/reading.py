@@ -14,7 +14,7 @@ from kenner.notes.topics import Topics
 
 def key_of(note: Event) -> int:
     """A verdict depends on the headings too."""
-    return number_of(json.dumps([note.text, note.context]))
+    return number_of(json.dumps([note.text, note.context, note.logged]))
 
 
 class Readings:
@@ -34,7 +34,10 @@ class Readings:
     def judge(self, notes: Sequence[Event]) -> None:
         if fresh := {key: note for note in notes if (key := key_of(note)) not in self.verdicts}:
             self.embed(one.text for one in fresh.values())
-            read = [Note(one.body or one.text, tuple(one.context), when=one.when) for one in fresh.values()]
+            read = [
+                Note(one.body or one.text, tuple(one.context), when=one.when, logged=one.logged)
+                for one in fresh.values()
+            ]
             found = verdicts(self._encoders, read, [self.vector(one.text) for one in fresh.values()])
             self.verdicts.update(zip(fresh, found, strict=True))
 

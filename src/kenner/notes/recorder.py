@@ -141,6 +141,7 @@ def _event(agent: str, note: Note, paths: Sequence[str] | None, local: bool, fil
         body=mask_secrets(note.body) if note.text != note.body else None,
         context=[mask_secrets(heading) for heading in note.context],
         when=mask_secrets(note.when),
+        logged=note.logged,
         file=file,
         paths=None if paths is None else [_glob(one) for one in paths if one.strip()],
         local=local,

@@ -35,7 +35,7 @@ from kenner.notes.tracked import Journal
 from kenner.notes.unshared import Unshared
 
 _UNTRACKED = "untracked"
-_AT_ONCE, _WORTH_A_FILE = 256, 25
+_AT_ONCE, _READ_AT_ONCE, _WORTH_A_FILE = 256, 2500, 25
 _MIRRORED = ("evidence", "attrs", "ref", "said_at", "source")
 
 
@@ -210,7 +210,7 @@ class Shared:
             for number in one.forgotten:
                 readings.vectors.pop(number, None)
         played = standing(events)
-        for notes in batched([one for one in played if one.is_a_text], _AT_ONCE):
+        for notes in batched([one for one in played if one.is_a_text], _READ_AT_ONCE):
             readings.judge(notes)
             lasting = (one.text for one in notes if not readings.verdict(one).dropped)
             readings.embed(text for text in lasting if number_of(text) not in repeats)
@@ -269,11 +269,22 @@ def _mirror(bank: Bank, replay: Replay) -> bool:
     """Brings the bank in line with the replay, and tells whether that deleted an entry."""
     topics = arranged([one for one in replay.entries.values() if one.status == "active"], replay.vectors)
     wanted = {one.thread: replace(one, ref=topics.get(one.id, one.ref)) for one in replay.entries.values()}
-    held = {one.thread: one for one in bank.entries(status=None) if one.thread in wanted}
+    stored = bank.entries(status=None)
+    held = {one.thread: one for one in stored if one.thread in wanted}
     kept = {one.id for one in held.values()}
-    bank.delete(spare := [one.id for one in bank.entries(status=None) if one.thread and one.id not in kept])
+    bank.delete(spare := [one.id for one in stored if one.thread and one.id not in kept])
     drafts = [
-        Draft(one.text, replay.vectors[one.id], one.said_at, one.source, one.ref, thread, one.attrs)
+        Draft(
+            one.text,
+            replay.vectors[one.id],
+            one.said_at,
+            one.source,
+            one.ref,
+            thread,
+            one.attrs,
+            one.status,
+            one.evidence,
+        )
         for thread, one in wanted.items()
         if thread not in held
     ]

@@ -86,7 +86,7 @@ def hints(note: Event) -> list[str]:
     """The names that its file and its headings suggest, the broadest first."""
     stem = " ".join(_WORD.findall(PurePosixPath(note.file or "").stem))
     headings = (without_asides(one) for one in note.context if one not in note.when and not opens_log_entry(one))
-    names = (_dashed(one) for one in (stem, *headings) if names_a_subject(one))
+    names = (_dashed(cue("heading", "lasting").sub(" ", one)) for one in (stem, *headings) if names_a_subject(one))
     brief = (one for one in names if slug(one) and one.count("-") < _NAME_WORDS and one not in _RESERVED)
     return list(dict.fromkeys(brief))
 
