@@ -5,6 +5,7 @@ The notes are the model-written advice in scripts/pairs. Each command is a proce
 
 import argparse
 import json
+import random
 import subprocess
 import sys
 import tempfile
@@ -25,8 +26,11 @@ _PROMPTS = 40
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--notes", type=int, default=5000)
+    parser.add_argument("--pieces", type=int, default=3, help="of advice to a note; 3 are as long as real notes")
+    options, chance = parser.parse_args(), random.Random(1)
     lines = (Path(__file__).parents[1] / "scripts/pairs/advice.txt").read_text(encoding="utf-8").splitlines()
-    texts = [*dict.fromkeys(line.split(" :: ")[side] for side in (1, 2) for line in lines)][: parser.parse_args().notes]
+    advice = [*dict.fromkeys(line.split(" :: ")[side] for side in (1, 2) for line in lines)]
+    texts = [" ".join([one, *chance.sample(advice, options.pieces - 1)]) for one in advice[: options.notes]]
     with tempfile.TemporaryDirectory() as scratch:
         origin, clone = Path(scratch, "origin"), Path(scratch, "clone")
         _run(Path(scratch), *_GIT, "init", "--quiet", "--initial-branch=main", "origin")

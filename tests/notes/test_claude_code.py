@@ -36,8 +36,13 @@ def notes(*arguments):
 
 def hook(event, given=None, path=Path(sys.executable).parent, **fields):
     command = json.loads(Path(".claude/settings.json").read_text())["hooks"][event][-1]["hooks"][0]["command"]
-    common = {"session_id": "abc123", "transcript_path": "/none.jsonl", "cwd": os.getcwd(), "hook_event_name": event}
-    env = {**os.environ, "PATH": f"{path}:/usr/bin:/bin", "CLAUDE_PROJECT_DIR": os.getcwd()}
+    common = {
+        "session_id": "abc123",
+        "transcript_path": "/none.jsonl",
+        "cwd": str(Path.cwd()),
+        "hook_event_name": event,
+    }
+    env = {**os.environ, "PATH": f"{path}:/usr/bin:/bin", "CLAUDE_PROJECT_DIR": str(Path.cwd())}
     given = json.dumps(common | fields) if given is None else given
     done = subprocess.run(command, shell=True, input=given, text=True, capture_output=True, env=env, check=True)
     if not done.stdout:

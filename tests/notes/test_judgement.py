@@ -42,7 +42,7 @@ LONG = "run `make reset` whenever the seed data looks wrong after a branch switc
         ("Pin Node to 20.\n\n**How to apply:**\n- edit `.nvmrc`", ["Pin Node to 20. **How to apply:** edit `.nvmrc`"]),
         ("- Pin Node to 20.\n- Background: 22 breaks sharp.", ["Pin Node to 20. Background: 22 breaks sharp."]),
         (
-            "- [Runbook](https://wiki.example/x)\n- https://a.example/b\n- (none yet)\n\n## Things to know about the importer",
+            "- [Runbook](https://a.example/x)\n- https://a.example\n- (none yet)\n## Things to know about the importer",
             [],
         ),
         (
@@ -56,9 +56,14 @@ def test_a_lesson_keeps_its_meaning(encoders, source, expected):
 
 
 def test_an_incident_is_a_lesson_and_stays_whole(encoders):
-    story = "Deployed at noon and the queue backed up.\nRolled back at one.\nDrain the workers before changing a job's arguments."
+    story = "Deployed at noon and jobs failed.\nRolled back.\nDrain the workers before changing a job's arguments."
     (lesson,) = lessons(encoders, f"## 2026-03-04\n{story}")
     assert lesson.endswith(story.replace("\n", " "))
+
+
+def test_a_log_entry_that_lists_its_lessons_apart_has_no_others(encoders):
+    entry = "## 2026-03-04 - US-7\n- The importer now skips empty rows\n- Learnings:\n  - Never edit `dist/`"
+    assert lessons(encoders, entry) == ["Never edit `dist/`"]
 
 
 def test_a_merge_loses_no_fact(encoders):

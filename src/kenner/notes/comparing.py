@@ -1,7 +1,6 @@
 """How a new note stands to one that is kept."""
 
 from collections.abc import Iterable
-from os.path import commonprefix
 from typing import NamedTuple
 
 from kenner.encoders.local import Encoders
@@ -43,7 +42,7 @@ def worth_comparing(old: Wording, new: Wording, cosine: float) -> bool:
 def _name_siblings(old: str, new: str) -> bool:
     """`orders.in` and `orders.out`: the change may be to that name, or to another thing of that name."""
     ours, theirs = ([one for one in lacking(*pair) if not one[0].isdigit()] for pair in ((old, new), (new, old)))
-    return any(len(commonprefix([one, other])) >= _SHARED_START for one in ours for other in theirs)
+    return any(one[:_SHARED_START] == other[:_SHARED_START] for one in ours for other in theirs)
 
 
 class Comparer:

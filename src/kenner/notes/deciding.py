@@ -135,8 +135,9 @@ def _merged(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:
 
 def _edited(entry: Entry, edit: Event, reader: Reader) -> Iterator[Decision]:
     topic = slug(edit.topic or "")
-    dropped = ["conflicts", "doubt", "stale", *["hints"] * bool(topic)]
-    attrs = {name: value for name, value in entry.attrs.items() if name not in dropped} | {"by_hand": True}
+    dropped = {"conflicts", "doubt", "stale"} | ({"hints"} if topic else set())
+    attrs = {name: value for name, value in entry.attrs.items() if name not in dropped}
+    attrs["by_hand"] = True
     attrs |= {} if edit.paths is None else {"paths": edit.paths}
     if number_of(edit.text) == number_of(entry.text):
         yield Amend(entry.id, attrs, "edited by hand", topic or None)

@@ -42,8 +42,8 @@ def whole(encoders: Encoders, notes: Sequence[Note]) -> list[Note]:
     kinds = _kinds_of(
         encoders, [text for note, label in zip(notes, labels, strict=True) for text in (*note.context, label)]
     )
-    learned = (note.context for note in notes if len(note.context) > 1 and _sign_of(note.context[-1]) > 0)
-    logs = {context[:-1] for context in learned if opens_log_entry(context[-2])}
+    steps = ((one[:n], one[n]) for one in {note.context for note in notes} for n in range(1, len(one)))
+    logs = {above for above, heading in steps if opens_log_entry(above[-1]) and _sign_of(heading) == _LESSONS_HEADING}
     found: list[Note] = []
     for note, label in zip(notes, labels, strict=True):
         context = tuple(takewhile(lambda heading: kinds[heading] != "goes_on", note.context))
