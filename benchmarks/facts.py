@@ -11,7 +11,6 @@ from tempfile import TemporaryDirectory
 from kenner.db.opening import open_database
 from kenner.encoders.local import open_encoders
 from kenner.llm.analyst import Analyst, open_analyst
-from kenner.meaning.examples import warm_up
 from kenner.memory.curator import Curator
 from kenner.memory.facts.policy import FactsPolicy
 from kenner.memory.store import Memory
@@ -66,8 +65,7 @@ def main() -> None:
     with TemporaryDirectory() as folder:
         settings = load_settings(data_dir=Path(folder), database_url=None)
         memory = Memory(open_database(settings), open_encoders(settings))
-        warm_up(memory.encoders, "clauses", "manners", "roles", "cuts")
-        memory.encoders.embed(messages[:1])
+        remembered(memory, [case | {"id": f"loads {case['id']}"} for case in cases[::20]])  # models and word lists
         start = time.process_time()
         for message in messages:
             memory.encoders.embed([message])

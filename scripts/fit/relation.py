@@ -62,7 +62,7 @@ def _of_facts(encoders: Encoders) -> Iterator[Example]:
 
 
 def _nearness(one: Statement, other: Statement) -> float:
-    return float(one.words.vector @ other.words.vector + one.english @ other.english) / 2
+    return float(one.words.vector @ other.words.vector + one.english() @ other.english()) / 2
 
 
 def _may_be_related(one: Statement, other: Statement) -> bool:

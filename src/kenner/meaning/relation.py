@@ -77,7 +77,7 @@ def sample(earlier: Statement, later: Statement) -> Sample:
     near = earlier.words.own @ later.words.own.T
     old, new = ({role: one.weights(role) for role in _ROLES} for one in (earlier, later))
     old["any"], new["any"] = sum(old.values()), sum(new.values())  # type: ignore[assignment]
-    features = [float(earlier.words.vector @ later.words.vector), float(earlier.english @ later.english)]
+    features = [float(earlier.words.vector @ later.words.vector), float(earlier.english() @ later.english())]
     features += [*(later.does.get(name, 0.0) for name in DOINGS), *_by_kind(earlier, later)]
     for ours, theirs in (("value", "value"), ("value", "former"), ("value", "any"), ("other", "any"), ("any", "any")):
         features += [_covered(table, old[ours], new[theirs]) for table in (equal, alike, near)]

@@ -1,7 +1,7 @@
 """A statement with the part that each word plays: its values, the values that it calls former, and its topic."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from itertools import groupby, pairwise
@@ -29,8 +29,8 @@ _EDGES = re.compile(r"\A([(\"„“«]*)(.*?)([)\"”“».,;:!?]*)\Z", re.DOTAL
 class Statement:
     words: Words
     roles: Sequence[Chances]
-    english: Floats
-    """Its vector by the English embedder, which knows more products."""
+    english: Callable[[], Floats]
+    """Its vector by the English embedder, which knows more products. Only a comparison needs it."""
     does: Chances = field(default_factory=dict)
     """What its clause and its message do, as far as that is known: see `relation.DOINGS`."""
 
@@ -144,13 +144,13 @@ class Statement:
 
 
 def statement(encoders: Encoders, words: Words, does: Chances | None = None) -> Statement:
-    (english,) = encoders.embed([words.text], "english")
+    english = cache(lambda: encoders.embed([words.text], "english")[0])
     return Statement(words, classify_words(encoders, "roles", words), english, does or {})
 
 
 def statements(encoders: Encoders, texts: Sequence[str]) -> list[Statement]:
     pairs = zip(read(encoders, texts), encoders.embed(texts, "english"), strict=True) if texts else ()
-    return [Statement(words, classify_words(encoders, "roles", words), english) for words, english in pairs]
+    return [Statement(words, classify_words(encoders, "roles", words), english.view) for words, english in pairs]
 
 
 def advice(encoders: Encoders, texts: Sequence[str]) -> list[Statement]:

@@ -71,6 +71,8 @@ class FactsPolicy:
                 held = self._memory.open(conn, bank)
                 near = [entry for one in statements for entry in nearest(held, one)] if held.size() else []
             reader.read(near)
+            for one in statements if near or len(statements) > 1 else ():
+                one.english()  # now, so that no writer waits for it
         return findings
 
     def decide(self, bank: Bank, observation: Observation, proposal: Findings) -> Iterable[Decision]:
