@@ -95,6 +95,7 @@ def test_a_session_from_start_to_end():
     notes("record", DOCKER, "--topic", "testing")
     notes("record", "Money is kept in cents, as integers", "--path", "src/billing/**")
     notes("record", PUSH)
+    notes("record", "ImageMagick drops the orientation unless you pass `-auto-orient`")
     assert hook("SessionEnd", reason="other") == ""
     wait_until(Path(".kenner/notes/briefing.json").exists)
     assert DOCKER in Path("agent-notes/testing.md").read_text()
@@ -107,6 +108,7 @@ def test_a_session_from_start_to_end():
 
     asked = "why do the integration tests fail on my laptop?"
     assert DOCKER in prompt(asked) and prompt(asked) == "" and DOCKER in prompt(asked, session_id="other")
+    assert "ImageMagick drops" in prompt("Why are my ImageMagick thumbnails rotated?")
     assert prompt("Write a function to calculate the factorial of a number") == ""
     assert "in cents" in prompt("tidy up src/billing/tax.py") and prompt("tidy up src/ui/a.ts", session_id="x") == ""
     Path("agent-notes/MEMORY.md").write_text("mine")

@@ -81,6 +81,14 @@ def test_notes_that_contradict_each_other_are_shown_together_until_a_person_deci
     assert [one.conflicts for one in team.notebook.recall("squash")] == [[]]
 
 
+def test_a_note_that_denies_another_never_counts_for_it(team):
+    kept = team.records(
+        "Use npm to add packages to the admin app", "Use bun, not npm, to add packages to the admin app"
+    )
+    assert [one.evidence for one in kept.values()] == [1] * len(kept)
+    assert len(kept) == 1 or all(one.conflicts for one in kept.values())
+
+
 def test_what_a_person_retired_restored_or_reworded_stays_so(team):
     kept = team.records(DOCKER, POETRY, PUSH)
     team.notebook.retire(kept[DOCKER].id, "sam")

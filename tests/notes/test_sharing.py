@@ -133,7 +133,7 @@ def test_a_revert_takes_a_note_back_even_from_the_export_and_a_worktree_behind(a
     git(ada.root, "revert", "--no-edit", "HEAD")
     ada.notes("export", "agent-notes")
     assert list(ada.lessons()) == [POETRY]
-    assert ada.files_with("uv sync") == [] or ada.files_with("uv sync") == ["kenner.db"]
+    assert "uv sync" not in (ada.root / "agent-notes/general.md").read_text()
     Clone(ada.root.with_name("feature")).notes("record", PUSH)
     assert set(ada.lessons()) == {POETRY, PUSH}
 
@@ -217,6 +217,19 @@ def test_what_is_forgotten_leaves_every_clone_and_does_not_come_back(ada):
     assert (set(bo.lessons()), bo.files_with("Docker")) == ({PUSH, REDIS}, [])
     with pytest.raises(Conflict, match="forgotten"):
         bo.notes("record", DOCKER)
+
+
+def test_edits_that_cross_conflict_and_none_outlives_a_forgetting(ada):
+    ada.records(DOCKER, PUSH)
+    bo, numbers = ada.clone("bo"), {text: one["id"] for text, one in ada.lessons().items()}
+    ada.notes("forget", numbers[DOCKER])
+    bo.notes("edit", numbers[DOCKER], f"{DOCKER} first")
+    for one in (ada, bo):
+        one.notes("edit", numbers[PUSH], f"{PUSH}, says {one.root.name}")
+        commit(one.root)
+    bo.pull(ada)
+    assert set(bo.lessons()) == set(bo.lessons("--conflicts")) == {f"{PUSH}, says ada", f"{PUSH}, says bo"}
+    assert bo.files_with("Docker") == []
 
 
 def test_a_reversal_is_undone_for_everyone(ada):

@@ -64,6 +64,8 @@ def import_notes(paths: Files, repo: Repo = None, local: Local = False, as_json:
         workspace.check(repo)
         workspace.brief_hooks()
         kept = sum(topic.count for topic in workspace.notebook.topics())
+        if against := sum(bool(lesson.conflicts) for _, lesson in workspace.notebook.active()):
+            typer.echo(f"{against} notes contradict each other. See `kenner notes list --conflicts`.", err=True)
     summary = f"Read {recorded} new notes from {len(files)} file(s). The topics now hold {kept}."
     typer.echo(json.dumps({"files": len(files), "new": recorded, "kept": kept}) if as_json else summary)
 

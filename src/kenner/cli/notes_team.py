@@ -96,6 +96,8 @@ def share(budget: Budget = BUDGET, as_json: AsJson = False) -> None:
     typer.echo(
         f"Wrote {published} notes to agent-notes/journal. Commit agent-notes, and commit it along with your work."
     )
+    if published:
+        typer.echo("They have new numbers, the same in every clone. The old ones keep working.")
     if untracked:
         typer.echo(f"Each clone writes its own export, so git no longer tracks {', '.join(untracked)}.")
 

@@ -8,6 +8,7 @@ from kenner.meaning.relation import relations, repeats, says_more
 from kenner.meaning.statements import Statement, advice
 from kenner.notes.events import Relation
 from kenner.text.literals import lacking
+from kenner.text.opposites import denied
 from kenner.text.terms import terms
 
 NEIGHBOURS = 5
@@ -77,4 +78,6 @@ class Comparer:
         against = how["replaces"] + how["opposite"] if alike or not (old.when and new.when) else 0
         if announced and against >= (_PERHAPS if how["same"] > how["beside"] else _LIKELY):
             return "conflicts" if _name_siblings(old.text, new.text) else "replaces"
-        return "conflicts" if against >= _PROBABLY else "beside"
+        # "Use A", and the same sentence with "B, not A".
+        denies = alike and denied(new.text, old.text) and set(terms(old.text)) <= set(terms(new.text))
+        return "conflicts" if denies or against >= _PROBABLY else "beside"

@@ -39,10 +39,14 @@ class Reader(Protocol):
 
 def decide(lessons: Lessons, event: Event, reader: Reader) -> Iterator[Decision]:
     """Each decision must be applied before the next is asked for."""
-    entry = lessons.find(event.note) if event.note else None
+    entry = meant = lessons.find(event.note) if event.note else None
     while entry and entry.superseded_by and event.kind != "restore":
         entry = lessons.find(entry.superseded_by)
-    if event.kind == "edit" and entry:
+    if event.kind == "edit" and entry and entry is not meant and entry.source == "edited" and entry.text != event.text:
+        draft = draft_of(event, reader)  # two clones edited the same note, neither knowing of the other
+        rival = replace(draft, source="edited", attrs={**draft.attrs, "conflicts": [entry.id]})
+        yield Add(rival, f"in conflict with note {entry.id}, and it is unclear which holds")
+    elif event.kind == "edit" and entry:
         yield from _edited(entry, event, reader)
     elif event.is_a_text:
         yield from _placed(lessons, event, reader)

@@ -71,7 +71,7 @@ class Event(BaseModel):
     kept: Kept | None = None
 
     gone: bool = False
-    """Of a check: git shows that what the note names was there and went."""
+    """Of a check: git shows that what the note names was there and went. Of forgetting: so do any edits of it."""
     undoes: str | None = None
     forgotten: list[int] = []
     verdicts: dict[int, Verdict] = {}

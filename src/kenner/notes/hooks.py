@@ -29,7 +29,7 @@ Briefed = tuple[int, str, str, Sequence[str], Sequence[int], bool]
 _BRIEFING, _ERRORS = "briefing.json", "export-errors.txt"
 _LARGEST_INPUT, _PROMPT_CHARS = 10_000_000, 4000
 _MOST_CHARS = 9000  # Claude Code shows only a preview of more than 10,000
-_MOST_LESSONS, _LEAST_MATCH, _LEAST_SHARE, _CONTENDER = 3, 1.3, 0.15, 0.6
+_MOST_LESSONS, _LEAST_MATCH, _LEAST_SHARE, _CONTENDER, _NAME = 3, 1.3, 0.15, 0.6, 1.4
 
 
 def run() -> None:
@@ -45,6 +45,8 @@ def run() -> None:
 def brief(folder: Path, lessons: Sequence[Briefed], exported: tuple[Path, int, str] | None) -> None:
     """`exported` is the export's folder, budget and index. Without it, a briefing is only renewed if there is one."""
     from kenner.notes.files import write
+    from kenner.privacy.lexicon import WORD, is_ordinary
+    from kenner.privacy.lists import fold
 
     if not (before := _briefing(folder)) and not exported:
         return
@@ -53,6 +55,9 @@ def brief(folder: Path, lessons: Sequence[Briefed], exported: tuple[Path, int, s
         for term in set(terms(text, "en")):
             holders[term].append(place)
     rarity = {term: math.log1p(len(lessons) / len(some)) / math.log1p(len(lessons)) for term, some in holders.items()}
+    words = {word for _, _, text, *_ in lessons for word in WORD.findall(text) if word.isalpha() and not word.islower()}
+    for term in rarity.keys() & {term for word in words if not is_ordinary(fold(word)) for term in terms(word, "en")}:
+        rarity[term] *= _NAME  # a product that only one lesson names is enough
     weights = [0.0] * len(lessons)
     for term, some in holders.items():
         for place in some:

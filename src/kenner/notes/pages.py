@@ -74,7 +74,12 @@ def _newness(entry: Entry, lesson: Lesson) -> float:
 
 
 def pointer(agent: str, folder: str) -> str:
-    advice = [line("moved", folder=folder), line("search"), line("record_as", agent=shlex.quote(agent))]
+    advice = [
+        line("moved", folder=folder),
+        line("missing", folder=shlex.quote(folder)),
+        line("search"),
+        line("record_as", agent=shlex.quote(agent)),
+    ]
     return "\n".join([line("pointer"), line("title"), "", *advice, ""])
 
 

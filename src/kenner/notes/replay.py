@@ -1,7 +1,7 @@
 """Works out the lessons from a shared journal. The same events give the same lessons, in whatever order they came."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -22,7 +22,7 @@ _ROWS_AT_ONCE = 1024
 def standing(events: Iterable[Event]) -> list[Event]:
     """In the one order, without what was forgotten, undone, or read twice from the same file."""
     ordered = sorted(events, key=lambda one: (one.at, one.name))
-    forgotten = {number for one in ordered for number in one.forgotten}
+    forgotten = forgotten_in(ordered)
     undone = {one.undoes: one.apart for one in ordered if one.kind == "undo"}
     found: dict[object, Event] = {}
     for one in ordered:
@@ -31,6 +31,14 @@ def standing(events: Iterable[Event]) -> list[Event]:
         key = (one.by, one.file, one.text) if one.file and not one.kept and one.name not in undone else one.name
         found.setdefault(key, one.model_copy(update={"apart": True}) if one.name in undone else one)
     return list(found.values())
+
+
+def forgotten_in(events: Sequence[Event]) -> set[int]:
+    """With the edits that another clone made meanwhile, which would carry the text on."""
+    whole = {number for one in events if one.gone for number in one.forgotten}
+    for edit in sorted((one for one in events if whole and one.kind == "edit"), key=lambda one: (one.at, one.name)):
+        whole |= {number_of(edit.text)} if edit.note in whole else set()
+    return whole | {number for one in events for number in one.forgotten}
 
 
 def holds(event: Event, numbers: set[int]) -> bool:

@@ -29,7 +29,7 @@ from kenner.notes.judge import SPACE
 from kenner.notes.lessons import worth
 from kenner.notes.places import places, remember
 from kenner.notes.reading import Readings, key_of
-from kenner.notes.replay import Replay, holds, standing
+from kenner.notes.replay import Replay, forgotten_in, holds, standing
 from kenner.notes.topics import arranged
 from kenner.notes.tracked import Journal
 from kenner.notes.unshared import Unshared
@@ -125,7 +125,17 @@ class Shared:
         for form in forms:
             forms += [one for one in replay.entries.values() if one.superseded_by == form.id]
         numbers = {n for one in forms for n in (one.id, *one.attrs.get("was", ())) if n >= FIRST_NUMBER}
-        self.act([Event(kind="forget", by=actor, forgotten=sorted(numbers), local=bool(entry.attrs.get("local")))])
+        self.act(
+            [
+                Event(
+                    kind="forget",
+                    by=actor,
+                    forgotten=sorted(numbers),
+                    gone=entry.status != "superseded",
+                    local=bool(entry.attrs.get("local")),
+                )
+            ]
+        )
 
     def history(self, paging: Paging, entry: Entry | None, words: Sequence[str]) -> Page[Record]:
         """The replay's decisions, and then those from before the store was shared."""
@@ -180,7 +190,7 @@ class Shared:
 
     def _drop_forgotten(self, events: Sequence[Event]) -> bool:
         """Also what another clone has forgotten, and what a merge has brought in again."""
-        numbers = {number for one in events for number in one.forgotten}
+        numbers = forgotten_in(events)
         gone = {one.name for one in events if holds(one, numbers)}
         gone |= {one.name for one in self._untracked() if one.is_a_text and numbers & {*map(number_of, _forms(one))}}
         if numbers:
