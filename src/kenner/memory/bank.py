@@ -23,7 +23,7 @@ Kind = Literal["customer", "solutions", "topics", "named"]
 # "+ 0" keeps SQLite from choosing an index on the bank, and walking all of it, over the ids.
 _WANTED = memories.c.id.in_(bindparam("ids")), memories.c.bank_id + 0 == bindparam("bank")
 _ENTRIES, _VECTORS = select(*ENTRY_COLUMNS).where(*_WANTED), select(memories.c.id, memories.c.vector).where(*_WANTED)
-_ADD = insert(memories).returning(*ENTRY_COLUMNS, sort_by_parameter_order=True)
+_ADD = insert(memories).returning(*ENTRY_COLUMNS)
 _ALL_ACTIVE = (
     select(memories.c.vector, *ENTRY_COLUMNS)
     .filter_by(bank_id=bindparam("bank"), status="active")
@@ -112,7 +112,7 @@ class Bank:
             position = None if draft.thread is None else last[draft.thread]
             own = {"text": mask_secrets(draft.text), "attrs": dict(draft.attrs), "position": position}
             rows.append(shared | vars(draft) | own)
-        added = [Entry(*row) for row in self.conn.execute(_ADD, rows)]
+        added = [Entry(*self.conn.execute(_ADD, row).one()) for row in rows]
         texts = {entry.id: entry.text for entry in added if entry.status == "active"}
         self._count_terms(keywords.index(self.conn, self.id, texts))
         return added
