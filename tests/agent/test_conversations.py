@@ -63,7 +63,7 @@ def test_a_question_gets_the_passage_with_its_table_and_its_link(ada):
         (["thunderbird"], "sync", "Thunderbird"),
         (["How do I use a board offline?", "and on Android?"], "offline", "Press and hold"),
         (["How do I archive a project?", "how do I undo that?"], "archive", "Restore"),
-        (["I have a problem", "it's with my spreadsheet", "it just hangs near the end"], "import", "merged cells"),
+        (["I have a problem", "it's with my spreadsheet"], "import", "merged cells"),
         (["How do I archive a project?", "How do I link dashboards?"], "link", "On click"),
     ],
 )
