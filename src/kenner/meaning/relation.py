@@ -21,9 +21,9 @@ Relation = Literal["same", "narrower", "opposite", "replaces", "beside", "unrela
 """The later one says nothing new; says all of the earlier and more; denies it; gives another value for the same thing;
 is of the same kind while both hold; or is about something else."""
 
-_MANNERS = ("changed", "added", "corrected")
-_OF_THE_MESSAGE = (f"message {name}" for name in (*_MANNERS, "ended"))
-DOINGS = ("fact", "leans", "hint", "ended", "forget", *_MANNERS, *_OF_THE_MESSAGE)
+MANNERS = ("changed", "added", "corrected")
+_OF_THE_MESSAGE = (f"message {name}" for name in (*MANNERS, "ended"))
+DOINGS = ("fact", "leans", "hint", "ended", "forget", *MANNERS, *_OF_THE_MESSAGE)
 
 _ROLES = ("value", "former", "other")
 _SHORTEST_PREFIX, _CLAUSE_WORDS = 4, 3

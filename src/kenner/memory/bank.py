@@ -66,6 +66,13 @@ class Bank:
         query = select(*ENTRY_COLUMNS).where(self._mine, *conditions).order_by(memories.c.id)
         return [Entry(*row) for row in self.conn.execute(query.filter_by(status=status) if status else query)]
 
+    def forms(self, entry: Entry) -> list[Entry]:
+        """The entry, and all that it took the place of."""
+        forms = [entry]
+        for form in forms:
+            forms += self.entries(memories.c.superseded_by == form.id, status=None)
+        return forms
+
     def with_vectors(self) -> list[tuple[Entry, Floats]]:
         """Every active entry, oldest first."""
         return [(Entry(*row), vector) for vector, *row in self.conn.execute(_ALL_ACTIVE, {"bank": self.id})]

@@ -15,13 +15,13 @@ from kenner.db.columns import now
 from kenner.db.database import upsert
 from kenner.db.tables.notes import agent_statuses, imported_notes
 from kenner.errors import Conflict, InvalidInput, TooLarge
-from kenner.notes import tracked
-from kenner.notes.events import Event, number_of
+from kenner.notes.events import Event
 from kenner.notes.files import NoteFile
 from kenner.notes.judge import whole
 from kenner.notes.lessons import number, numbered
 from kenner.notes.markdown import LONGEST_NOTE, Note, unlabelled
 from kenner.notes.shared import Shared
+from kenner.notes.tracked import is_among
 from kenner.notes.unshared import Unshared
 from kenner.privacy.secrets import mask_secrets
 from kenner.text.storable import storable
@@ -59,7 +59,7 @@ class Recorder:
         if not (body := _checked(text, "A note", LONGEST_NOTE)):
             raise InvalidInput("The note is empty.")
         note = _event(agent, unlabelled(Note(body)), paths, local)
-        if _is_among(note, self._store().forgotten()):
+        if is_among(note, self._store().forgotten()):
             raise Conflict("This note was forgotten, and is not recorded again in these words.")
         return note.model_copy(update={"topic": self._unshared.topics.named(topic) if topic else None})
 
@@ -82,7 +82,7 @@ class Recorder:
         forgotten, fresh = store.forgotten(), {}
         for note in whole(self._unshared.memory.encoders, file.notes):
             event = _event(agent, note, file.paths or None, local, origin)
-            if (new := tuple(read[id(one)] for one in note.parts if id(one) in read)) and not _is_among(
+            if (new := tuple(read[id(one)] for one in note.parts if id(one) in read)) and not is_among(
                 event, forgotten
             ):
                 fresh[new] = event
@@ -150,10 +150,6 @@ def _event(agent: str, note: Note, paths: Sequence[str] | None, local: bool, fil
 
 def _glob(path: str) -> str:
     return " ".join(_checked(path, "A path", _LONGEST_NAME).split()).replace("\\", "/").removeprefix("./")
-
-
-def _is_among(note: Event, numbers: set[int]) -> bool:
-    return bool(numbers) and not numbers.isdisjoint(map(number_of, (note.text, tracked.public(note.text))))
 
 
 def _checked(text: str, what: str, longest: int) -> str:

@@ -109,7 +109,7 @@ class Shared:
     def sorted_out(self, notes: Sequence[Event]) -> list[Event]:
         """Of notes from files, those that the journal lacks. Task logs become local, since nobody else needs them."""
         known = {(one.by, one.file, one.text) for one in self._events(self.journal.files())}
-        fresh = [one for one in notes if {(one.by, one.file, text) for text in _forms(one)}.isdisjoint(known)]
+        fresh = [one for one in notes if {(one.by, one.file, text) for text in tracked.wordings(one)}.isdisjoint(known)]
         with self._locked(), self._readings() as readings:
             readings.judge(fresh)
             return [one.model_copy(update={"local": one.local or bool(readings.verdict(one).dropped)}) for one in fresh]
@@ -190,18 +190,18 @@ class Shared:
 
     def _drop_forgotten(self, events: Sequence[Event]) -> bool:
         """Also what another clone has forgotten, and what a merge has brought in again."""
-        numbers = forgotten_in(events)
+        if not (numbers := forgotten_in(events)):
+            return False
         gone = {one.name for one in events if holds(one, numbers)}
-        gone |= {one.name for one in self._untracked() if one.is_a_text and numbers & {*map(number_of, _forms(one))}}
-        if numbers:
-            self.journal.remove(gone)
-            with self._store.writing() as bank:
-                found = bank.conn.execute(select(rows.c.id, rows.c.text, rows.c.details).filter_by(bank_id=bank.id))
-                ids = [row.id for row in found if row.details.get("name") in gone or number_of(row.text) in numbers]
-                for some in batched(ids, _AT_ONCE):
-                    bank.conn.execute(delete(rows).where(rows.c.id.in_(some)))
-            if ids:
-                self._db.purge()
+        gone |= {one.name for one in self._untracked() if one.is_a_text and tracked.is_among(one, numbers)}
+        self.journal.remove(gone)
+        with self._store.writing() as bank:
+            found = bank.conn.execute(select(rows.c.id, rows.c.text, rows.c.details).filter_by(bank_id=bank.id))
+            ids = [row.id for row in found if row.details.get("name") in gone or number_of(row.text) in numbers]
+            for some in batched(ids, _AT_ONCE):
+                bank.conn.execute(delete(rows).where(rows.c.id.in_(some)))
+        if ids:
+            self._db.purge()
         return bool(gone)
 
     def _replayed(self) -> Replay:
@@ -239,10 +239,6 @@ class Shared:
 
     def _locked(self) -> FileLock:
         return FileLock(self._folder / "replay.lock")
-
-
-def _forms(note: Event) -> set[str]:
-    return {note.text, tracked.public(note.text)}
 
 
 def _insert(bank: Bank, events: Sequence[Event]) -> None:

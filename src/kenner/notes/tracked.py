@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from kenner.errors import InvalidInput, Misconfigured
 from kenner.notes import git
-from kenner.notes.events import Event
+from kenner.notes.events import Event, number_of
 from kenner.notes.files import write
 from kenner.privacy.detectors import find_patterns
 from kenner.privacy.spans import replace
@@ -46,6 +46,15 @@ def public(text: str) -> str:
     """Without secrets, and without people's addresses and numbers. `git@host:path` is nobody's."""
     spans = (span for span in find_patterns(text) if span.kind in _PERSONAL)
     return replace(text, [span for span in spans if not span.of(text).startswith("git@")])
+
+
+def wordings(note: Event) -> set[str]:
+    """As it was recorded, and as it would be tracked."""
+    return {note.text, public(note.text)}
+
+
+def is_among(note: Event, numbers: set[int]) -> bool:
+    return bool(numbers) and not numbers.isdisjoint(map(number_of, wordings(note)))
 
 
 @dataclass(frozen=True)

@@ -123,9 +123,7 @@ class Unshared:
     def forget(self, entry: Entry, actor: str) -> None:
         """With its earlier forms and its repeats. Their numbers stay, so that no file brings them back."""
         with self.writing() as bank:
-            forms = [entry]
-            for form in forms:
-                forms += bank.entries(memories.c.superseded_by == form.id, status=None)
+            forms = bank.forms(entry)
             ids = [one.id for one in forms]
             causes = set(bank.conn.scalars(select(decisions.c.observation_id).where(decisions.c.memory_id.in_(ids))))
             rows = bank.conn.execute(select(journal).filter_by(bank_id=bank.id)).all()

@@ -9,6 +9,7 @@ from kenner.encoders.local import Encoders
 from kenner.meaning import kinds
 from kenner.meaning.classifier import Chances
 from kenner.meaning.examples import classify, classify_words
+from kenner.meaning.relation import MANNERS
 from kenner.meaning.statements import Statement, statement
 from kenner.meaning.words import bare, small_words
 from kenner.memory.facts.clauses import QUOTATION, Clause
@@ -22,7 +23,6 @@ Kind = Literal["fact", "style", "update", "forget", "forget_all"]
 LONGEST_CHARS = 200
 LIKELY, TRACE = 0.5, 0.1
 _ORDER, _POSSIBLE, _SURELY, _EVERYTHING, _BEYOND_DOUBT = 0.2, 0.35, 0.8, 0.85, 0.97
-_MANNERS = ("changed", "added", "corrected")
 _PERSONAL = ("secret", "card", "iban", "tax id", "email", "phone", "url", "ip", "id")
 # Too long for a count or a version, or letters and digits mixed as no product's name has them.
 _ID = re.compile(
@@ -60,7 +60,7 @@ def told(encoders: Encoders, clauses: Sequence[Clause], third_persons: bool = Fa
 
 
 def doings(clause: Clause, message: Sequence[Clause]) -> Chances:
-    around = {f"message {name}": max(one.manners[name] for one in message) for name in _MANNERS}
+    around = {f"message {name}": max(one.manners[name] for one in message) for name in MANNERS}
     ended = max(one.does("ended", "hint") * (one is not clause) for one in message)
     own = clause.kinds | clause.manners | {"fact": clause.does("fact", "style", "others")}
     return own | around | {"message ended": ended}

@@ -95,7 +95,7 @@ def on_request(db: Database, bank: Bank, request: Told, reader: Reader, at: date
 
 def forget(db: Database, bank: Bank, entry: Entry, up_to: datetime) -> None:
     """Deletes an entry with its earlier forms, and leaves their text nowhere in the bank."""
-    forms = _forms(bank, entry)
+    forms = bank.forms(entry)
     marks = {term for form in forms for term in _marks(form)}
     ids = {form.id for form in forms}
     past = bank.entries(memories.c.status != "active", memories.c.id.not_in(ids), status=None)
@@ -112,13 +112,6 @@ def forget_all(db: Database, bank: Bank, before: datetime | None = None) -> None
     bank.conn.execute(delete(decisions).filter_by(bank_id=bank.id, memory_id=None))
     bank.conn.execute(delete(journal).where(journal.c.bank_id == bank.id, *said))
     Tombstones(db, bank).bury([EVERYTHING], before or now())
-
-
-def _forms(bank: Bank, entry: Entry) -> list[Entry]:
-    forms = [entry]
-    for form in forms:
-        forms += bank.entries(memories.c.superseded_by == form.id, status=None)
-    return forms
 
 
 def _marks(entry: Entry) -> set[str]:

@@ -135,9 +135,9 @@ def _superseded(told: Told, outdated: Related, known: Sequence[Known], drafted: 
     if denies or (told.kind == "update" and not new.runs("value")):
         return [*others, _ended(first, told, drafted)] if how["opposite"] >= _ANNOUNCED else []
     if wording := _reworded(first.statement, told):
-        if twin := next((old for old in known if old is not first and old.entry.text == drafted(wording).text), None):
-            return [*others, Confirm(twin.entry.id, "said again"), Retire(first.entry.id, _NEWER)]
         draft = drafted(new) if wording is new else _heir(first, wording, drafted)
+        if twin := next((old for old in known if old is not first and old.entry.text == draft.text), None):
+            return [*others, Confirm(twin.entry.id, "said again"), Retire(first.entry.id, _NEWER)]
         return [*others, Supersede((first.entry.id,), draft, _NEWER)]
     if _named(first.statement, told.former) and told.kind != "update":
         return [*others, _ended(first, told, drafted), Add(drafted(new), _NEWER)]
